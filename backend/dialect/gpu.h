@@ -1,0 +1,64 @@
+/* The dialect for CUDA and HIP. */
+#pragma once
+
+#include "backend/gpu/kernels.h"
+
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+#endif
+#include <math.h>
+#include <stdint.h>
+
+#define DIALECT_CPU 0
+#define HOST_SIDE 0
+#define MIN_WARP_SIZE 32
+#define INLINE static __device__ __forceinline__ __attribute__((unused))
+#define GLOBAL
+#define CONSTANT_TABLE static __device__ const
+#define NO_UNROLL _Pragma("unroll 1")
+#define restrict __restrict__
+
+#define thread_index() ((uint32_t)threadIdx.x)
+#define block_size() ((uint32_t)blockDim.x)
+#define block_index() ((uint32_t)blockIdx.x)
+#define block_barrier() __syncthreads()
+
+#define atomic_load_u32(target) (*(const volatile uint32_t *)(target))
+#define atomic_add_u32(target, value) atomicAdd(target, (uint32_t)(value))
+#define atomic_min_u32(target, value) atomicMin(target, (uint32_t)(value))
+#define atomic_max_u32(target, value) atomicMax(target, (uint32_t)(value))
+#define atomic_or_u32(target, value) atomicOr(target, (uint32_t)(value))
+
+#define float_bits(value) __float_as_uint(value)
+#define bits_float(bits) __uint_as_float(bits)
+#define count_ones(word) ((uint32_t)__popc(word))
+#define lowest_one(word) ((uint32_t)__ffs((int)(word)) - 1U)
+#define highest_one(word) (31U - (uint32_t)__clz((int)(word)))
+
+#ifdef __HIP__
+#define WARP_SIZE ((uint32_t)warpSize)
+#define warp_shuffle_up(value, distance) __shfl_up(value, distance)
+#else
+#define WARP_SIZE 32U
+/* The threads of this warp: the last warp of a block may be short. */
+INLINE uint32_t warp_members(void)
+{
+    const uint32_t n_threads = block_size() - (thread_index() & ~31U);
+    return n_threads >= 32 ? ~0U : (1U << n_threads) - 1;
+}
+#define warp_shuffle_up(value, distance) __shfl_up_sync(warp_members(), value, distance)
+#endif
+
+#define DEFINE_KERNEL(name, Shared, statement)                                                  \
+    __global__ void __launch_bounds__(MAX_BLOCK_SIZE) name##_entry(const Parameters parameters) \
+    {                                                                                           \
+        const Parameters *a = &parameters;                                                      \
+        __shared__ Block block[1];                                                              \
+        __shared__ Shared shared[1];                                                            \
+        statement;                                                                              \
+    }                                                                                           \
+    __attribute__((constructor)) static void name##_register(void)                              \
+    {                                                                                           \
+        static GpuKernel kernel = {#name, (const void *)name##_entry, NULL};                    \
+        gpu_kernel_register(&kernel);                                                           \
+    }

@@ -1,0 +1,126 @@
+/* Loops that share work among a block's threads, and that the CPU turns into vector instructions. */
+#pragma once
+
+/* Each index goes to one thread. */
+#define FOR_EACH_THREAD(i, begin, end) \
+    NO_UNROLL                          \
+    for (uint32_t i = (begin) + thread_index(), i##_end = (end); i < i##_end; i += block_size())
+
+/* Every thread makes the same number of rounds, so the body may hold barriers; in the last, `i` may pass
+ * `count`. */
+#define FOR_EACH_ROUND(i, count) \
+    NO_UNROLL                    \
+    for (uint32_t i = thread_index(); i - thread_index() < (count); i += block_size())
+
+/* Loops that work on whole vectors touch up to this many elements past the end of an array. */
+#define VECTOR_SLACK 8U
+
+/* A thread takes CHUNK items at a time: 8 on the CPU and one on a GPU. Keep their values in local arrays of
+ * CHUNK, and do the arithmetic on all of them in FOR_EACH_IN_CHUNK, whose rounds must not depend on each
+ * other. The last chunk may reach past `count`: chunk_size() tells how much of it is real. */
+#define FOR_EACH_CHUNK(first, count)                                                          \
+    NO_UNROLL                                                                                 \
+    for (uint32_t first = thread_index() * CHUNK, first##_end = (count); first < first##_end; \
+         first += block_size() * CHUNK)
+
+#define NO_KEY 0xFFFFFFFFU
+
+#if DIALECT_CPU
+
+#define CHUNK 8U
+#define FOR_EACH_IN_CHUNK(k) _Pragma("omp simd") for (size_t k = 0; k < CHUNK; k++)
+
+/* As FOR_EACH_THREAD, for rounds that do not depend on each other and that store without branches. */
+#define FOR_EACH_IN_SIMD(i, begin, end) _Pragma("omp simd") for (size_t i = (begin); i < (size_t)(end); i++)
+
+#ifdef __AVX2__
+#include <immintrin.h>
+
+INLINE uint32_t chunk_lowest(const uint32_t *keys)
+{
+    const __m256i all = _mm256_loadu_si256((const __m256i *)keys);
+    __m128i lowest = _mm_min_epu32(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1));
+    lowest = _mm_min_epu32(lowest, _mm_shuffle_epi32(lowest, 0x4E));
+    return (uint32_t)_mm_cvtsi128_si32(_mm_min_epu32(lowest, _mm_shuffle_epi32(lowest, 0xB1)));
+}
+#else
+INLINE uint32_t chunk_lowest(const uint32_t *keys)
+{
+    uint32_t lowest = keys[0];
+    for (uint32_t k = 1; k < CHUNK; k++)
+        lowest = min_u32(lowest, keys[k]);
+    return lowest;
+}
+#endif
+
+/* Lowers `best` to the lowest `key`, an expression of `i`, over begin .. end - 1. This is one thread's
+ * search of a short range: the CPU tries eight at once, reading VECTOR_SLACK elements past the range. */
+#define LOWEST_KEY(best, i, begin, end, key)                                         \
+    do {                                                                             \
+        uint32_t i##_first = (begin);                                                \
+        const uint32_t i##_end = (end);                                              \
+        do {                                                                         \
+            uint32_t i##_keys[CHUNK];                                                \
+            const int32_t i##_left = (int32_t)(i##_end - i##_first);                 \
+            _Pragma("omp simd") for (int32_t i##_lane = 0; i##_lane < 8; i##_lane++) \
+            {                                                                        \
+                const size_t i = (size_t)i##_first + (size_t)i##_lane;               \
+                i##_keys[i##_lane] = (key) | (i##_lane < i##_left ? 0 : NO_KEY);     \
+            }                                                                        \
+            (best) = min_u32(best, chunk_lowest(i##_keys));                          \
+            i##_first += CHUNK;                                                      \
+        } while (__builtin_expect(i##_first < i##_end, 0));                          \
+    } while (0)
+
+/* Adds `item` to a list if `keep`, in no particular order; `count` points to its length, in shared memory.
+ * The CPU stores first and decides after, so the list needs one spare element. */
+#define APPEND_IF(keep, list, count, item) \
+    do {                                   \
+        const uint32_t kept = (keep) != 0; \
+        const uint32_t slot = *(count);    \
+        (list)[slot] = (item);             \
+        *(count) = slot + kept;            \
+    } while (0)
+
+#else
+
+#define CHUNK 1U
+#define FOR_EACH_IN_CHUNK(k) for (uint32_t k = 0; k < CHUNK; k++)
+#define FOR_EACH_IN_SIMD(i, begin, end) FOR_EACH_THREAD (i, begin, end)
+
+#define LOWEST_KEY(best, i, begin, end, key)                          \
+    do {                                                              \
+        NO_UNROLL                                                     \
+        for (uint32_t i = (begin), i##_end = (end); i < i##_end; i++) \
+            (best) = min_u32(best, key);                              \
+    } while (0)
+
+#define APPEND_IF(keep, list, count, item)              \
+    do {                                                \
+        if (keep)                                       \
+            (list)[atomic_add_u32(count, 1U)] = (item); \
+    } while (0)
+
+#endif
+
+INLINE uint32_t chunk_size(uint32_t first, uint32_t count)
+{
+    return CHUNK == 1 ? 1 : min_u32(CHUNK, count - first);
+}
+
+/* A key that orders by a score, which is not negative, and then by an index below 2^index_bits. */
+INLINE uint32_t score_key(float score, uint32_t index, uint32_t index_bits)
+{
+    return (float_bits(score) >> index_bits << index_bits) | index;
+}
+
+INLINE uint32_t key_index(uint32_t key, uint32_t index_bits)
+{
+    return key & ((1U << index_bits) - 1);
+}
+
+/* The score, rounded down. NO_KEY gives NaN, which passes no comparison. */
+INLINE float key_score(uint32_t key, uint32_t index_bits)
+{
+    return bits_float(key >> index_bits << index_bits);
+}

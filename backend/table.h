@@ -1,0 +1,59 @@
+/* What a backend implements. The rules that all share, such as "zero bytes are no work", are in backend.c.
+ * A backend's own device and context structs begin with the ones here. */
+#pragma once
+
+#include "backend/backend.h"
+
+#include <pthread.h>
+
+typedef struct Backend Backend;
+
+struct Device {
+    const Backend *backend;
+    DeviceInfo info;
+    Context *own_context; /* for the calls that finish before they return */
+    pthread_mutex_t own_context_lock;
+};
+
+struct Context {
+    Device *device;
+};
+
+struct Backend {
+    size_t device_size, context_size; /* the caller allocates both, zeroed */
+
+    Status (*device_count)(uint32_t *count, Error *err);
+    Status (*device_at_pci_address)(const char *address, uint32_t *index, Error *err); /* may be NULL */
+    Status (*device_open)(Device *device, Error *err); /* device->info.index says which; fills the rest */
+    void (*device_close)(Device *device);              /* also after a failed open */
+    Status (*device_reset)(Device *device, Error *err);
+    Status (*peek_at_last_error)(Device *device, Error *err);
+
+    Status (*context_create)(Context *context, Error *err);
+    void (*context_destroy)(Context *context); /* also after a failed create */
+    Status (*synchronize)(Context *context, Error *err);
+
+    Status (*malloc)(Device *device, void **out, size_t bytes, Error *err);
+    Status (*malloc_host)(Device *device, void **out, size_t bytes, Error *err);
+    void (*free)(Device *device, void *pointer);
+    void (*free_host)(Device *device, void *pointer);
+    /* Both NULL where ordinary host memory needs no registration. */
+    Status (*host_register)(Device *device, void *pointer, size_t bytes, HostRegisterKind kind, Error *err);
+    Status (*host_unregister)(Device *device, void *pointer, Error *err);
+
+    Status (*memcpy_async)(Context *context, void *to, const void *from, size_t bytes, MemcpyKind kind,
+                           Error *err);
+    Status (*memset_async)(Context *context, void *to, int value, size_t bytes, Error *err);
+
+    /* Called from any thread and at each launch, so it keeps what it builds. NULL if there is none. */
+    Status (*kernel_find)(Device *device, const char *name, const void **kernel, Error *err);
+    Status (*launch)(Context *context, const void *kernel, Grid grid, const void *parameters, size_t bytes,
+                     Error *err);
+
+    Status (*timer_start)(Context *context, Error *err);
+    Status (*timer_stop)(Context *context, double *seconds, Error *err);
+};
+
+/* A backend other than the CPU's is the module libwinnow_NAME.so, which exports this. */
+extern const Backend winnow_backend;
+extern const Backend CPU_BACKEND;
