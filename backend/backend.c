@@ -1,14 +1,26 @@
 /* Finds a backend's table, and holds the rules that every backend shares. */
-#include "backend/dialect.h"
 #include "backend/table.h"
 #include "base/text.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 const char *const BACKEND_NAMES[] = {"cpu", "cuda", "hip", "opencl", NULL};
+
+/* A whole path, because a sanitizer's dlopen does not search the executable's run path. */
+static Status module_path(const char *name, char out[PATH_MAX], Error *err)
+{
+    char executable[PATH_MAX];
+    if (!realpath("/proc/self/exe", executable))
+        return FAIL(err, "cannot find the executable's folder: /proc/self/exe: %s", strerror(errno));
+    snprintf(out, PATH_MAX, "%s/libwinnow_%s.so", dirname(executable), name);
+    return STATUS_OK;
+}
 
 /* Modules stay loaded: their runtimes keep threads and exit handlers. */
 static Status backend_load(const char *name, const Backend **out, const char **known_name, Error *err)
@@ -21,9 +33,8 @@ static Status backend_load(const char *name, const Backend **out, const char **k
         return STATUS_OK;
     if (!strstr(WINNOW_BUILT_BACKENDS, name))
         return FAIL(err, "not built: its toolkit was not found, or was turned off, when winnow was built");
-    /* The executable's own folder is in its run path. */
-    char file[64];
-    snprintf(file, sizeof file, "libwinnow_%s.so", name);
+    char file[PATH_MAX];
+    TRY(module_path(name, file, err));
     void *module = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     *out = module ? dlsym(module, "winnow_backend") : NULL;
     return *out ? STATUS_OK : FAIL(err, "cannot be loaded: %s", dlerror());
@@ -68,6 +79,7 @@ Status wn_device_open(const char *backend, const char *which, Device **out, Erro
         return FAIL_NO_MEMORY(err);
     *device = (Device){.backend = table, .info = {.backend = backend, .index = index}};
     pthread_mutex_init(&device->own_context_lock, NULL);
+    pthread_mutex_init(&device->kernels_lock, NULL);
     const Status status = table->device_open(device, err);
     if (status == STATUS_OK)
         *out = device;
@@ -82,7 +94,9 @@ void wn_device_close(Device *device)
     if (!device)
         return;
     wn_context_destroy(device->own_context);
+    device_unload_kernels(device);
     device->backend->device_close(device);
+    pthread_mutex_destroy(&device->kernels_lock);
     pthread_mutex_destroy(&device->own_context_lock);
     free(device);
 }
@@ -96,6 +110,7 @@ Status wn_device_reset(Device *device, Error *err)
 {
     wn_context_destroy(device->own_context);
     device->own_context = NULL;
+    device_unload_kernels(device);
     return device->backend->device_reset(device, err);
 }
 
@@ -226,33 +241,6 @@ Status wn_memcpy_async(Context *context, void *to, const void *from, size_t byte
 Status wn_memset_async(Context *context, void *to, int value, size_t bytes, Error *err)
 {
     return bytes ? context->device->backend->memset_async(context, to, value, bytes, err) : STATUS_OK;
-}
-
-static Status kernel_find(Device *device, const char *name, const void **kernel, Error *err)
-{
-    *kernel = NULL;
-    TRY_AT(device->backend->kernel_find(device, name, kernel, err), err, "kernel %s", name);
-    return *kernel ? STATUS_OK : FAIL(err, "the %s backend has no kernel %s", device->info.backend, name);
-}
-
-Status wn_kernel_prepare(Device *device, const char *kernel, Error *err)
-{
-    const void *found;
-    return kernel_find(device, kernel, &found, err);
-}
-
-Status wn_launch(Context *context, const char *kernel, Grid grid, const void *parameters, size_t bytes,
-                 Error *err)
-{
-    const void *found;
-    TRY(kernel_find(context->device, kernel, &found, err));
-    if (grid.block_size < 1 || grid.block_size > MAX_BLOCK_SIZE)
-        return FAIL(err, "kernel %s: a block has 1 to %d threads, not %u", kernel, MAX_BLOCK_SIZE,
-                    grid.block_size);
-    if (grid.n_blocks > 0)
-        TRY_AT(context->device->backend->launch(context, found, grid, parameters, bytes, err), err,
-               "kernel %s", kernel);
-    return STATUS_OK;
 }
 
 Status wn_timer_start(Context *context, Error *err)

@@ -3,16 +3,21 @@
 #pragma once
 
 #include "backend/backend.h"
+#include "backend/images.h"
 
 #include <pthread.h>
 
 typedef struct Backend Backend;
+typedef struct LoadedKernel LoadedKernel;
 
 struct Device {
     const Backend *backend;
     DeviceInfo info;
     Context *own_context; /* for the calls that finish before they return */
     pthread_mutex_t own_context_lock;
+    const char *image_kind; /* of the images that it runs; NULL where kernels are linked in */
+    LoadedKernel *kernels;
+    pthread_mutex_t kernels_lock;
 };
 
 struct Context {
@@ -45,14 +50,19 @@ struct Backend {
                            Error *err);
     Status (*memset_async)(Context *context, void *to, int value, size_t bytes, Error *err);
 
-    /* Called from any thread and at each launch, so it keeps what it builds. NULL if there is none. */
-    Status (*kernel_find)(Device *device, const char *name, const void **kernel, Error *err);
-    Status (*launch)(Context *context, const void *kernel, Grid grid, const void *parameters, size_t bytes,
+    /* These four are called by one thread at a time, once for each image and kernel. */
+    Status (*module_load)(Device *device, const KernelImage *image, void **module, Error *err);
+    void (*module_unload)(Device *device, void *module);
+    Status (*kernel_load)(Device *device, void *module, const char *name, void **kernel, Error *err);
+    void (*kernel_unload)(void *kernel); /* may be NULL */
+    Status (*launch)(Context *context, void *kernel, Grid grid, const void *parameters, size_t bytes,
                      Error *err);
 
     Status (*timer_start)(Context *context, Error *err);
     Status (*timer_stop)(Context *context, double *seconds, Error *err);
 };
+
+void device_unload_kernels(Device *device);
 
 /* A backend other than the CPU's is the module libwinnow_NAME.so, which exports this. */
 extern const Backend winnow_backend;

@@ -2,8 +2,10 @@
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 
 file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS support/*.c algorithms/*.c)
+file(GLOB TEST_ALGORITHMS CONFIGURE_DEPENDS algorithms/*.c)
+winnow_add_kernels(test_kernels ${TEST_ALGORITHMS})
 add_library(test_support OBJECT ${SUPPORT_SOURCES})
-target_link_libraries(test_support PUBLIC winnow_all PkgConfig::CHECK)
+target_link_libraries(test_support PUBLIC winnow_all test_kernels PkgConfig::CHECK)
 target_compile_definitions(test_support PUBLIC
   WINNOW_EXECUTABLE="$<TARGET_FILE:winnow>" WINNOW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

@@ -108,15 +108,21 @@ static Status fill(Context *context, void *to, int value, size_t bytes, Error *e
     return STATUS_OK;
 }
 
-static Status kernel_find(Device *device, const char *name, const void **out, Error *err)
+static Status kernel_load(Device *device, void *module, const char *name, void **out, Error *err)
 {
-    for (const CpuKernel *kernel = kernels; kernel && !*out; kernel = kernel->next)
-        if (kernel->level == ((CpuDevice *)device)->level && text_equals(kernel->name, name))
-            *out = kernel;
+    CpuKernel *found = NULL;
+    for (CpuKernel *kernel = kernels; kernel; kernel = kernel->next) {
+        if (kernel->level != ((CpuDevice *)device)->level || !text_equals(kernel->name, name))
+            continue;
+        if (found)
+            return FAIL(err, "two files define it");
+        found = kernel;
+    }
+    *out = found;
     return STATUS_OK;
 }
 
-static Status launch(Context *context, const void *kernel, Grid grid, const void *parameters, size_t bytes,
+static Status launch(Context *context, void *kernel, Grid grid, const void *parameters, size_t bytes,
                      Error *err)
 {
     ((const CpuKernel *)kernel)->entry(parameters, grid.n_blocks);
@@ -152,7 +158,7 @@ const Backend CPU_BACKEND = {
     .free_host = release,
     .memcpy_async = copy,
     .memset_async = fill,
-    .kernel_find = kernel_find,
+    .kernel_load = kernel_load,
     .launch = launch,
     .timer_start = timer_start,
     .timer_stop = timer_stop,

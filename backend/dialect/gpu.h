@@ -1,8 +1,6 @@
 /* The dialect for CUDA and HIP. */
 #pragma once
 
-#include "backend/gpu/kernels.h"
-
 #ifdef __HIP__
 #include <hip/hip_runtime.h>
 #endif
@@ -14,9 +12,11 @@
 #define MIN_WARP_SIZE 32
 #define INLINE static __device__ __forceinline__ __attribute__((unused))
 #define GLOBAL
-#define CONSTANT_TABLE static __device__ const
+#define CONSTANT_TABLE static __device__ const __attribute__((unused))
 #define NO_UNROLL _Pragma("unroll 1")
 #define restrict __restrict__
+#define _Static_assert static_assert
+#define _Alignas(bytes) __attribute__((aligned(bytes)))
 
 #define thread_index() ((uint32_t)threadIdx.x)
 #define block_size() ((uint32_t)blockDim.x)
@@ -49,16 +49,11 @@ INLINE uint32_t warp_members(void)
 #define warp_shuffle_up(value, distance) __shfl_up_sync(warp_members(), value, distance)
 #endif
 
-#define DEFINE_KERNEL(name, Shared, statement)                                                  \
-    __global__ void __launch_bounds__(MAX_BLOCK_SIZE) name##_entry(const Parameters parameters) \
-    {                                                                                           \
-        const Parameters *a = &parameters;                                                      \
-        __shared__ Block block[1];                                                              \
-        __shared__ Shared shared[1];                                                            \
-        statement;                                                                              \
-    }                                                                                           \
-    __attribute__((constructor)) static void name##_register(void)                              \
-    {                                                                                           \
-        static GpuKernel kernel = {#name, (const void *)name##_entry, NULL};                    \
-        gpu_kernel_register(&kernel);                                                           \
+#define DEFINE_KERNEL(name, Shared, statement)                                                             \
+    extern "C" __global__ void __launch_bounds__(MAX_BLOCK_SIZE) name##_entry(const Parameters parameters) \
+    {                                                                                                      \
+        const Parameters *a = &parameters;                                                                 \
+        __shared__ Block block[1];                                                                         \
+        __shared__ Shared shared[1];                                                                       \
+        statement;                                                                                         \
     }

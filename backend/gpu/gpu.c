@@ -1,24 +1,14 @@
 /* The CUDA and HIP backends. A context is a stream, with an event to sleep on. */
-#include "backend/gpu/kernels.h"
 #include "backend/gpu/runtime.h"
 #include "backend/table.h"
 
 #include <stdio.h>
-#include <string.h>
 
 typedef struct {
     Context base;
     GPU(Stream_t) stream;
     GPU(Event_t) finished, timer_started, timer_stopped;
 } GpuContext;
-
-static GpuKernel *kernels;
-
-void gpu_kernel_register(GpuKernel *kernel)
-{
-    kernel->next = kernels;
-    kernels = kernel;
-}
 
 static Status check(GPU(Error_t) result, Error *err)
 {
@@ -62,6 +52,7 @@ static Status device_open(Device *device, Error *err)
     device->info.n_processors = (uint32_t)properties.multiProcessorCount;
     device->info.memory_bytes = properties.totalGlobalMem;
     device->info.is_gpu = true;
+    device->image_kind = GPU_KIND;
     return STATUS_OK;
 }
 
@@ -168,22 +159,40 @@ static Status fill(Context *context, void *to, int value, size_t bytes, Error *e
     return check(GPU(MemsetAsync)(to, value, bytes, ((GpuContext *)context)->stream), err);
 }
 
-static Status kernel_find(Device *device, const char *name, const void **out, Error *err)
+static Status module_load(Device *device, const KernelImage *image, void **out, Error *err)
 {
-    for (const GpuKernel *kernel = kernels; kernel && !*out; kernel = kernel->next)
-        if (strcmp(kernel->name, name) == 0)
-            *out = kernel->entry;
+    GpuModule module = NULL;
+    TRY(select_device(device, err));
+    TRY(check(gpu_module_load(&module, image->begin), err));
+    *out = module;
     return STATUS_OK;
 }
 
-static Status launch(Context *context, const void *kernel, Grid grid, const void *parameters, size_t bytes,
+static void module_unload(Device *device, void *module)
+{
+    (void)GPU(SetDevice)((int)device->info.index);
+    (void)gpu_module_unload(module);
+}
+
+static Status kernel_load(Device *device, void *module, const char *name, void **out, Error *err)
+{
+    char entry[256];
+    GpuFunction function = NULL;
+    snprintf(entry, sizeof entry, "%s_entry", name);
+    TRY(select_device(device, err));
+    TRY(check(gpu_module_function(&function, module, entry), err));
+    *out = function;
+    return STATUS_OK;
+}
+
+static Status launch(Context *context, void *kernel, Grid grid, const void *parameters, size_t bytes,
                      Error *err)
 {
-    const dim3 blocks = {grid.n_blocks, 1, 1}, threads = {grid.block_size, 1, 1};
+    const GpuContext *gpu = (GpuContext *)context;
     void *arguments[] = {(void *)parameters};
     TRY(select_device(context->device, err));
-    return check(GPU(LaunchKernel)(kernel, blocks, threads, arguments, 0, ((GpuContext *)context)->stream),
-                 err);
+    return check(
+        gpu_launch(kernel, grid.n_blocks, 1, 1, grid.block_size, 1, 1, 0, gpu->stream, arguments, NULL), err);
 }
 
 static Status timer_start(Context *context, Error *err)
@@ -222,7 +231,9 @@ const Backend winnow_backend = {
     .host_unregister = host_unregister,
     .memcpy_async = copy,
     .memset_async = fill,
-    .kernel_find = kernel_find,
+    .module_load = module_load,
+    .module_unload = module_unload,
+    .kernel_load = kernel_load,
     .launch = launch,
     .timer_start = timer_start,
     .timer_stop = timer_stop,
