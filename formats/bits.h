@@ -40,4 +40,5 @@ enum {
     SYSTEM_HCAL = 12,
     SYSTEM_MUON_A = 13,
     SYSTEM_MUON_C = 14,
+    SYSTEM_TEST = 15,
 };

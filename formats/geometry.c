@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 enum { MAX_FILE_BYTES = 64 << 20 };
@@ -9,18 +10,34 @@ enum { MAX_FILE_BYTES = 64 << 20 };
 #define AS_FILE_NAME(file, name) name,
 const char *const GEOMETRY_FILE_NAMES[N_GEOMETRY_FILES] = {GEOMETRY_FILES(AS_FILE_NAME)};
 
+void geometry_path(const Geometry *geometry, GeometryFile file, char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s/%s", geometry->folder ? geometry->folder : "(nominal)",
+             GEOMETRY_FILE_NAMES[file]);
+}
+
+Status geometry_load(Geometry *geometry, GeometryFile file, Error *err)
+{
+    Bytes *bytes = &geometry->files[file];
+    if (bytes->data)
+        return STATUS_OK;
+    if (!geometry->folder)
+        return FAIL_USAGE(err, "this sequence needs the detector's geometry: give its folder with -g");
+    char path[PATH_MAX];
+    geometry_path(geometry, file, path);
+    const Status status = file_read(path, MAX_FILE_BYTES, bytes, err);
+    if (status != STATUS_OK)
+        bytes_free(bytes);
+    return status;
+}
+
 Status geometry_parse(Geometry *geometry, GeometryFile file, Status (*parse)(Cursor *, void *out, Error *),
                       void *out, Error *err)
 {
-    Bytes *bytes = &geometry->files[file];
+    TRY(geometry_load(geometry, file, err));
+    const Bytes *bytes = &geometry->files[file];
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", geometry->folder ? geometry->folder : "(nominal)",
-             GEOMETRY_FILE_NAMES[file]);
-    if (!bytes->data) {
-        if (!geometry->folder)
-            return FAIL_USAGE(err, "this sequence needs the detector's geometry: give its folder with -g");
-        TRY(file_read(path, MAX_FILE_BYTES, bytes, err));
-    }
+    geometry_path(geometry, file, path);
     Cursor cursor = cursor_over(bytes->data, bytes->size);
     const Status status = parse(&cursor, out, err);
     /* First, because a parser that read past the end has only seen zeros since. */
@@ -50,6 +67,20 @@ Status geometry_read_floats(Cursor *cursor, float *out, size_t count, float limi
                         out[i], limit, limit);
     }
     return STATUS_OK;
+}
+
+Status geometry_expect_range(uint64_t found, uint64_t low, uint64_t high, const char *what, Error *err)
+{
+    if (found >= low && found <= high)
+        return STATUS_OK;
+    if (low == high)
+        return FAIL(err, "%s is %" PRIu64 ", expected %" PRIu64, what, found, low);
+    return FAIL(err, "%s is %" PRIu64 ", expected %" PRIu64 " to %" PRIu64, what, found, low, high);
+}
+
+Status geometry_expect(uint64_t found, uint64_t expected, const char *what, Error *err)
+{
+    return geometry_expect_range(found, expected, expected, what, err);
 }
 
 static Status parse_beamline(Cursor *cursor, void *out, Error *err)

@@ -1,17 +1,7 @@
 /* velo_geometry.bin: module z, column positions and pitches, then a rotation and a shift for each sensor. */
 #include "formats/geometry.h"
 
-#include <inttypes.h>
-
 enum { FILE_BYTES = 16376, SENSOR_FLOATS = 12 };
-
-static Status expect_count(Cursor *cursor, uint64_t expected, const char *what, Error *err)
-{
-    const uint64_t count = cursor_u64(cursor);
-    if (count != expected)
-        return FAIL(err, "counts %" PRIu64 " %s, expected %" PRIu64, count, what, expected);
-    return STATUS_OK;
-}
 
 static Status parse_sensor(Cursor *cursor, VeloSensor *sensor, Error *err)
 {
@@ -29,14 +19,14 @@ static Status parse_velo(Cursor *cursor, void *out, Error *err)
     VeloGeometry *velo = out;
     if (cursor->size != FILE_BYTES && cursor->size != FILE_BYTES + 4)
         return FAIL(err, "has %zu bytes, expected %d or %d", cursor->size, FILE_BYTES, FILE_BYTES + 4);
-    TRY(expect_count(cursor, VELO_MODULES, "modules", err));
+    TRY(geometry_expect(cursor_u64(cursor), VELO_MODULES, "the count of modules", err));
     TRY(geometry_read_floats(cursor, velo->module_z, VELO_MODULES, 2000, "a module's z", err));
-    TRY(expect_count(cursor, VELO_COLUMNS, "columns", err));
+    TRY(geometry_expect(cursor_u64(cursor), VELO_COLUMNS, "the count of columns", err));
     TRY(geometry_read_floats(cursor, velo->column_u, VELO_COLUMNS, 100, "a column's position", err));
-    TRY(expect_count(cursor, VELO_COLUMNS, "column pitches", err));
+    TRY(geometry_expect(cursor_u64(cursor), VELO_COLUMNS, "the count of column pitches", err));
     TRY(geometry_read_floats(cursor, velo->column_pitch, VELO_COLUMNS, 1, "a column's pitch", err));
-    TRY(expect_count(cursor, VELO_SENSORS, "sensors", err));
-    TRY(expect_count(cursor, SENSOR_FLOATS, "numbers a sensor", err));
+    TRY(geometry_expect(cursor_u64(cursor), VELO_SENSORS, "the count of sensors", err));
+    TRY(geometry_expect(cursor_u64(cursor), SENSOR_FLOATS, "the count of numbers a sensor", err));
     for (int sensor = 0; sensor < VELO_SENSORS; sensor++)
         TRY(parse_sensor(cursor, &velo->sensors[sensor], err));
     velo->missing_stations = cursor_left(cursor) ? cursor_u32(cursor) : 0;
