@@ -4,6 +4,8 @@
 
 const BankVersions DEFAULT_BANK_VERSIONS = {
     .odin = 6, .velo_retina = 3, .velo_superpixel = 2, .ut = 3, .scifi = 5, .muon = 2, .ecal = 2};
+const BankVersions RUN3_BANK_VERSIONS = {
+    .odin = 7, .velo_retina = 4, .velo_superpixel = 4, .ut = 4, .scifi = 8, .muon = 3, .ecal = 5};
 
 static Status validate(const char *detector, unsigned version, unsigned low, unsigned high, Error *err)
 {

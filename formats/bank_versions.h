@@ -12,8 +12,8 @@ typedef struct {
     uint8_t ecal;                         /* 2 (packed, as is 3) to 6 */
 } BankVersions;
 
-/* Those of LHCb's simulated events of 2018. */
-extern const BankVersions DEFAULT_BANK_VERSIONS;
+/* Those of LHCb's simulated events of 2018, and of today's data. */
+extern const BankVersions DEFAULT_BANK_VERSIONS, RUN3_BANK_VERSIONS;
 
 /* Fails unless each is a version that exists. */
 Status bank_versions_validate(const BankVersions *versions, Error *err);

@@ -33,7 +33,7 @@ static void make_nominal(Detectors *all, float polarity, bool recent)
     DetectorSettings settings = nominal_defaults();
     settings.polarity = polarity;
     if (recent)
-        settings.versions = (BankVersions){7, 4, 4, .ut = 4, .scifi = 8, .muon = 3, .ecal = 5};
+        settings.versions = RUN3_BANK_VERSIONS;
     geometry_free(&all->files);
     ASSERT_OK(nominal_geometry(&settings, &all->files, &err));
     ASSERT_OK(read_all(all, &err));
