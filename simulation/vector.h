@@ -38,3 +38,17 @@ static inline double vector_transverse(Vector a)
 {
     return sqrt(a.x * a.x + a.y * a.y);
 }
+
+static inline Vector vector_unit(Vector a)
+{
+    return vector_scale(1 / vector_length(a), a);
+}
+
+/* A vector given in a frame whose z is along the unit vector `axis`, in the frame of `axis`. */
+static inline Vector vector_about(Vector axis, Vector local)
+{
+    const double sign = copysign(1, axis.z), a = -1 / (sign + axis.z), b = axis.x * axis.y * a;
+    const Vector first = {1 + sign * axis.x * axis.x * a, sign * b, -sign * axis.x};
+    const Vector second = {b, sign + axis.y * axis.y * a, -axis.y};
+    return vector_add(vector_add(vector_scale(local.z, axis), local.x, first), local.y, second);
+}

@@ -1,0 +1,85 @@
+/* Showers are not followed: each drops its energy in spots, drawn from a profile about the particle's line.
+ */
+#include "simulation/response.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    double depth, depth_spread; /* from the front face */
+    double core, halo, halo_share;
+    double pair_energy; /* n pairs of spots stand for n^2 times this */
+} Profile;
+
+static const Profile ELECTROMAGNETIC = {150, 50, 14, 55, 0.2, 60};
+static const Profile HADRONIC = {300, 80, 45, 170, 0.5, 120};
+static const Profile TRACK = {215, 120, 0, 0, 0, 100};
+
+/* The resolution is STOCHASTIC / sqrt(E / GeV), and CONSTANT. */
+static const double STOCHASTIC = 0.10, CONSTANT = 0.01;
+/* A hadron may pass like a muon; if it showers, the ECAL holds a share of up to HADRON_SHARE. */
+static const double TRACK_ENERGY = 330, SHOWER_CHANCE = 0.68, HADRON_SHARE = 0.8;
+static const double MOST_SPOTTED = 50e3;
+/* Nearer to the beam, a particle is well within the hole. */
+static const double HOLE = 200;
+static const double NOISE_COUNTS = 1.2;
+
+static void drop_spots(const CaloGeometry *ecal, const Crossing *crossing, const Profile *profile,
+                       double energy, Random *random, float *energies)
+{
+    const CaloPlane front = ecal->planes[CALO_FRONT];
+    const Vector normal = {front.a, front.b, front.c};
+    const Vector entry = crossing_at_plane(crossing, vector_scale(-front.d, normal), normal);
+    /* In pairs, on opposite sides of the line. */
+    const int n_pairs = 1 + (int)sqrt(fmin(energy, MOST_SPOTTED) / profile->pair_energy);
+    for (int i = 0; i < n_pairs; i++) {
+        const double depth = profile->depth + profile->depth_spread * random_in(random, -1.7, 1.7);
+        const double width = random_chance(random, profile->halo_share) ? profile->halo : profile->core;
+        const Vector centre = vector_add(entry, depth, crossing->direction),
+                     offset = random_gaussian_pair(random, width);
+        for (int side = -1; side <= 1; side += 2) {
+            const Vector spot = vector_add(centre, side, offset);
+            const uint32_t cell = calo_cell_at(ecal, (float)spot.x, (float)spot.y, (float)spot.z);
+            if (cell != CALO_NONE)
+                energies[cell] += (float)(energy / (2 * n_pairs));
+        }
+    }
+}
+
+static void shower(const CaloGeometry *ecal, const Particle *particle, const Crossing *crossing,
+                   Random *random, float *energies)
+{
+    const double kinetic = energy_of(crossing->p, particle->mass) - particle->mass;
+    if (particle->pid == PID_PHOTON || abs(particle->pid) == PID_ELECTRON) {
+        const double width = sqrt(STOCHASTIC * STOCHASTIC * 1000 / kinetic + CONSTANT * CONSTANT);
+        drop_spots(ecal, crossing, &ELECTROMAGNETIC, kinetic * fmax(0, 1 + width * random_gaussian(random)),
+                   random, energies);
+    } else if (pid_is_hadron(particle->pid) && random_chance(random, SHOWER_CHANCE)) {
+        drop_spots(ecal, crossing, &HADRONIC, kinetic * HADRON_SHARE * random_in(random, 0.1, 1), random,
+                   energies);
+    } else if (particle->charge) {
+        drop_spots(ecal, crossing, &TRACK, fmin(kinetic, TRACK_ENERGY * random_landau(random, 0.08)), random,
+                   energies);
+    }
+}
+
+void ecal_respond(const CaloGeometry *ecal, uint32_t version, Response *response)
+{
+    const SimEvent *event = response->event;
+    float energies[CALO_CELLS] = {0};
+    for (uint32_t i = 0; i < N_ITEMS(Crossing, event->crossings[PART_ECAL]); i++) {
+        const Crossing *crossing = ITEMS(Crossing, event->crossings[PART_ECAL]) + i;
+        if (vector_transverse(crossing->position) > HOLE)
+            shower(ecal, ITEMS(Particle, event->particles) + crossing->particle, crossing, &response->random,
+                   energies);
+    }
+    int16_t adc[CALO_CELLS];
+    for (uint32_t cell = 0; cell < CALO_CELLS; cell++) {
+        const double signal = ecal->gain[cell] > 0 ? energies[cell] / ecal->gain[cell] : 0;
+        const double counts = signal + ecal->pedestal + NOISE_COUNTS * random_gaussian(&response->random);
+        const double above_least = counts + 0.5 - CALO_MIN_ADC;
+        adc[cell] = (int16_t)(counts > CALO_MAX_ADC ? CALO_MAX_ADC
+                              : above_least > 0     ? (int)above_least + CALO_MIN_ADC
+                                                    : CALO_MIN_ADC);
+    }
+    calo_encode(response->body, ecal, version, adc);
+}

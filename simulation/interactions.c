@@ -1,0 +1,211 @@
+/* Scattering, energy loss, delta rays, bremsstrahlung, conversions, the Compton effect and nuclear
+ * interactions, each by its textbook formula or a rough fit. Energies in MeV. */
+#include "simulation/interactions.h"
+
+#include <stdlib.h>
+
+/* Softer electrons and photons are not followed. */
+static const double LEAST_ELECTRON = 1.3, LEAST_PHOTON = 5;
+static const double MEV_PER_GRAM = 1.6, DELTA_RAYS_PER_GRAM = 0.0768;
+/* Highland's formula with its logarithm fixed for thin layers; and single scatters beyond TAIL_START widths.
+ */
+static const double SCATTERING_MEV = 11.4, TAIL_SHARE = 0.02, TAIL_START = 3, LARGEST_KICK = 100;
+static const double ELASTIC_OVER_INELASTIC = 0.2, ELASTIC_KICK = 90, BARYON_OVER_MESON = 1.3;
+
+static const Abundance SHOWER[] = {{PID_PION, 0.60f}, {PID_PI0, 0.30f}, {PID_KAON, 0.03f},
+                                   {PID_KS, 0.01f},   {PID_KL, 0.01f},  {PID_NEUTRON, 0.05f}};
+static const double SHOWER_PT = 330, SLOW_PROTONS = 1.2, SLOW_PROTON_ENERGY = 75;
+enum { MAX_SHOWER = 32 };
+
+typedef struct {
+    Flight *flight;
+    double length;
+} Passage;
+
+static Vector somewhere_along(Passage passage)
+{
+    const Ray *ray = &passage.flight->ray;
+    return vector_add(ray->position, passage.length * random_in(passage.flight->random, -0.5, 0.5),
+                      ray->direction);
+}
+
+/* `momentum` is in the frame whose z is along the flight. */
+static void emit(Flight *flight, int32_t pid, Vector position, Vector momentum)
+{
+    Particle particle = particle_make(pid, flight->random);
+    particle.position = position;
+    particle.momentum = vector_about(flight->ray.direction, momentum);
+    event_add_daughter(flight->event, flight->index, particle);
+}
+
+static Vector at_angle(double p, double cosine, Random *random)
+{
+    Vector momentum = random_azimuth(random, p * sqrt(fmax(0, 1 - cosine * cosine)));
+    momentum.z = p * cosine;
+    return momentum;
+}
+
+/* An electron knocked out of an atom. */
+static void emit_recoil(Passage passage, double kinetic)
+{
+    const double p = momentum_of(kinetic, ELECTRON_MASS);
+    const Vector position = somewhere_along(passage);
+    emit(passage.flight, PID_ELECTRON, position, at_angle(p, kinetic / p, passage.flight->random));
+}
+
+static void convert(Passage passage)
+{
+    Flight *flight = passage.flight;
+    const Vector position = somewhere_along(passage);
+    const Vector kick =
+        random_azimuth(flight->random, 1.6 * ELECTRON_MASS * random_exponential(flight->random));
+    double share;
+    do
+        share = random_uniform(flight->random);
+    while (!random_chance(flight->random, 1 - 4. / 3 * share * (1 - share)));
+    for (int sign = -1; sign <= 1; sign += 2) {
+        const double kinetic = (flight->p - 2 * ELECTRON_MASS) * (sign < 0 ? share : 1 - share);
+        const double p = momentum_of(fmax(kinetic, 0), ELECTRON_MASS);
+        if (kinetic > LEAST_ELECTRON)
+            emit(flight, sign * PID_ELECTRON, position,
+                 vector_scale(p, vector_unit(vector_add((Vector){0, 0, p}, sign, kick))));
+    }
+}
+
+static void cross_as_photon(Passage passage, Matter matter)
+{
+    Flight *flight = passage.flight;
+    const double pairs = 7. / 9 * flight->p / (flight->p + 28);
+    const double compton = matter.substance->grams * 0.2 / (flight->p + 3.5);
+    if (!random_poisson(flight->random, matter.thickness * (pairs + compton)))
+        return;
+    const double recoil = flight->p * sqrt(random_uniform(flight->random));
+    if (random_chance(flight->random, pairs / (pairs + compton)))
+        convert(passage);
+    else if (recoil > LEAST_ELECTRON)
+        emit_recoil(passage, recoil);
+    flight->p = 0;
+}
+
+/* Gives the kinetic energy that is left. */
+static double radiate(Passage passage, double thickness, double kinetic)
+{
+    Flight *flight = passage.flight;
+    if (kinetic <= LEAST_PHOTON)
+        return kinetic;
+    const double span = log(kinetic / LEAST_PHOTON);
+    for (uint32_t n = random_poisson(flight->random, 4. / 3 * thickness * span); n > 0; n--) {
+        const double share = exp(-span * random_uniform(flight->random));
+        if (!random_chance(flight->random, 1 - share + 0.75 * share * share))
+            continue;
+        emit(flight, PID_PHOTON, somewhere_along(passage), (Vector){0, 0, share * kinetic});
+        kinetic *= 1 - share;
+    }
+    return kinetic;
+}
+
+/* Gives the kinetic energy that is left. */
+static double ionise(Passage passage, double grams, double kinetic)
+{
+    Flight *flight = passage.flight;
+    const double dose = grams * flight_ionisation(flight), mass = flight->mass;
+    for (uint32_t n = random_poisson(flight->random, DELTA_RAYS_PER_GRAM / LEAST_ELECTRON * dose); n > 0;
+         n--) {
+        const double recoil = LEAST_ELECTRON / random_uniform(flight->random);
+        const double most = 2 * ELECTRON_MASS * flight->p * flight->p / (mass * mass);
+        if (recoil < most && recoil < kinetic / 2) {
+            emit_recoil(passage, recoil);
+            kinetic -= recoil;
+        }
+    }
+    return kinetic - MEV_PER_GRAM * dose;
+}
+
+static void deflect(Flight *flight, Vector angle)
+{
+    angle.z = 1;
+    flight->ray.direction = vector_unit(vector_about(flight->ray.direction, angle));
+}
+
+static void scatter(Flight *flight, double thickness, double energy)
+{
+    const double width = SCATTERING_MEV * sqrt(thickness) * energy / (flight->p * flight->p);
+    Vector angle = random_gaussian_pair(flight->random, width);
+    const double rarity = random_uniform(flight->random);
+    if (rarity < TAIL_SHARE) { /* Rutherford's tail, cut off by the size of the nucleus */
+        const double single = fmin(TAIL_START * width * sqrt(TAIL_SHARE / rarity), LARGEST_KICK / flight->p);
+        angle = vector_add(angle, 1, random_azimuth(flight->random, single));
+    }
+    deflect(flight, angle);
+}
+
+/* Mesons share the energy, a leading hadron keeps the projectile's kind, and the nucleus sheds slow protons.
+ */
+static void break_nucleus(Passage passage)
+{
+    Flight *flight = passage.flight;
+    Random *random = flight->random;
+    const Vector position = somewhere_along(passage);
+    double energy = energy_of(flight->p, flight->mass) - flight->mass;
+    for (uint32_t n = random_poisson(random, SLOW_PROTONS); n > 0; n--) {
+        const double kinetic = fmin(SLOW_PROTON_ENERGY * random_exponential(random), energy / 2);
+        const Vector direction = vector_unit(vector_add(random_direction(random), 0.5, (Vector){0, 0, 1}));
+        emit(flight, PID_PROTON, position, vector_scale(momentum_of(kinetic, PROTON_MASS), direction));
+        energy -= kinetic;
+    }
+    const uint32_t count =
+        1 + (uint32_t)fmin(random_poisson(random, 2.6 * log(1 + energy / 1200)), MAX_SHOWER - 1);
+    double weights[MAX_SHOWER], total = 0;
+    for (uint32_t i = 0; i < count; i++)
+        total += weights[i] = pow(random_exponential(random), 1.5) * (i == 0 ? 2 : 1);
+    for (uint32_t i = 0; i < count; i++) {
+        const int32_t meson = species_choose(SHOWER, COUNT_OF(SHOWER), random_uniform(random));
+        const int32_t pid =
+            i == 0 ? flight->pid : species_conjugate(meson, random_chance(random, 0.5) ? 1 : -1);
+        const double mass = species_of(pid)->mass,
+                     kinetic = energy * weights[i] / total - (i == 0 ? 0 : mass);
+        if (kinetic <= 0)
+            continue;
+        const double p = momentum_of(kinetic, mass), pt = SHOWER_PT / 2 * random_gamma(random, 2);
+        const double cosine = pt < p ? sqrt(1 - pt * pt / (p * p)) : random_in(random, -1, 1);
+        emit(flight, pid, position, at_angle(p, cosine, random));
+    }
+    flight->p = 0;
+}
+
+static void meet_nuclei(Passage passage, Matter matter)
+{
+    Flight *flight = passage.flight;
+    const double size = abs(flight->pid) > 1000 ? BARYON_OVER_MESON : 1;
+    const double inelastic = size * matter.thickness * matter.substance->hadronic;
+    if (!random_poisson(flight->random, inelastic * (1 + ELASTIC_OVER_INELASTIC)))
+        return;
+    if (random_chance(flight->random, 1 / (1 + ELASTIC_OVER_INELASTIC)))
+        break_nucleus(passage);
+    else
+        deflect(flight, random_gaussian_pair(flight->random, ELASTIC_KICK / flight->p));
+}
+
+/* Bethe's 1 / beta^2, softened for its logarithm. */
+double flight_ionisation(const Flight *flight)
+{
+    const double slowness = flight->mass / flight->p;
+    return 1 + 0.75 * slowness * slowness;
+}
+
+void flight_cross(Flight *flight, Matter matter, double length)
+{
+    const Passage passage = {flight, length};
+    if (flight->pid == PID_PHOTON)
+        cross_as_photon(passage, matter);
+    else if (pid_is_hadron(flight->pid))
+        meet_nuclei(passage, matter);
+    if (flight->charge == 0 || flight->p == 0)
+        return;
+    const double energy = energy_of(flight->p, flight->mass);
+    scatter(flight, matter.thickness, energy);
+    double kinetic = ionise(passage, matter.thickness * matter.substance->grams, energy - flight->mass);
+    if (abs(flight->pid) == PID_ELECTRON)
+        kinetic = radiate(passage, matter.thickness, kinetic);
+    flight->p = kinetic > LEAST_ELECTRON / 2 ? momentum_of(kinetic, flight->mass) : 0;
+}

@@ -1,0 +1,145 @@
+#include "simulation/truth_record.h"
+
+#include "formats/scifi.h"
+#include "formats/ut.h"
+#include "formats/velo.h"
+
+enum { NO_ORIGIN_PID = -999999, LEAST_VELO_MODULES = 3, LEAST_COUNTED_DESCENDANTS = 5 };
+static const double MM_PER_PS = 0.299792458;
+/* A PV's track starts this near to it, with this momentum; a strange particle, this near to the z axis. */
+static const double PV_REACH = 3e-4, PV_LEAST_P = 100, STRANGE_REACH = 5;
+
+/* The layer that a hit counts for: a VELO module, a UT station, or the x or stereo layers of a SciFi station.
+ */
+static uint32_t layer_of(TruthDetector detector, uint32_t id)
+{
+    if (detector == TRUTH_VELO)
+        return bits_get(id, VELO_ID_SENSOR) / VELO_SENSORS_PER_MODULE;
+    if (detector == TRUTH_UT)
+        return bits_get(id, UT_ID_LAYER) / 2;
+    const uint32_t layer = bits_get(id, SCIFI_ID_LAYER);
+    return 2 * bits_get(id, SCIFI_ID_STATION) + (layer == 1 || layer == 2);
+}
+
+/* Takes the sorted links of one particle in one detector, each once; tells whether they make it
+ * reconstructible. */
+static bool take_hits(const Deposit **next, const Deposit *end, uint32_t channel, const Bytes *links,
+                      TruthParticle *out, Truth *truth)
+{
+    static const int LAYERS_NEEDED[N_TRUTH_DETECTORS] = {LEAST_VELO_MODULES, 2, 2 * SCIFI_STATIONS};
+    const TruthDetector detector = channel % N_TRUTH_DETECTORS;
+    const uint32_t first = out->first_hit[detector] = N_ITEMS(uint32_t, truth->hit_ids);
+    uint64_t layers = 0;
+    for (; *next < end && (*next)->channel == channel; ++*next) {
+        const uint32_t id = ITEMS(Link, links[detector])[(*next)->particle].lhcb_id;
+        uint32_t i = N_ITEMS(uint32_t, truth->hit_ids);
+        while (i > first && ITEMS(uint32_t, truth->hit_ids)[i - 1] != id)
+            i--;
+        if (i == first)
+            BYTES_PUT(&truth->hit_ids, uint32_t, id);
+        layers |= (uint64_t)1 << layer_of(detector, id);
+    }
+    out->n_hits[detector] = N_ITEMS(uint32_t, truth->hit_ids) - first;
+    return __builtin_popcountll(layers) >= LAYERS_NEEDED[detector];
+}
+
+static void describe_ancestry(const Particle *particles, uint32_t index, TruthParticle *out)
+{
+    const Particle *mother = &particles[particles[index].mother];
+    out->mother_key = particles[index].mother;
+    out->mother_pid = mother->pid;
+    out->from_strange = out->mother_key != index && pid_is_long_lived_strange(mother->pid) &&
+                        vector_transverse(mother->position) < STRANGE_REACH;
+    out->origin_key = index;
+    out->origin_pid = NO_ORIGIN_PID;
+    out->origin_pt = out->origin_lifetime = -1;
+    while (particles[index].mother != index) {
+        index = particles[index].mother;
+        const Particle *ancestor = &particles[index];
+        const bool beauty = pid_has_quark(ancestor->pid, 5), charm = pid_has_quark(ancestor->pid, 4);
+        out->from_beauty |= beauty;
+        out->from_charm |= charm;
+        if (beauty || charm || ancestor->pid == PID_Z) {
+            out->origin_key = index;
+            out->origin_pid = ancestor->pid;
+            out->origin_pt = (float)vector_transverse(ancestor->momentum);
+            out->origin_lifetime = (float)(ancestor->c_t / MM_PER_PS);
+        }
+    }
+}
+
+static TruthParticle describe(const Particle *particles, uint32_t index)
+{
+    const Particle *particle = &particles[index];
+    const double pt = fmax(vector_transverse(particle->momentum), 1e-6);
+    TruthParticle out = {
+        .key = index,
+        .pid = particle->pid,
+        .p = (float)vector_length(particle->momentum),
+        .pt = (float)pt,
+        .eta = asinhf((float)(particle->momentum.z / pt)),
+        .phi = atan2f((float)particle->momentum.y, (float)particle->momentum.x),
+        .x = (float)particle->position.x,
+        .y = (float)particle->position.y,
+        .z = (float)particle->position.z,
+        .from_signal = particle->signal,
+        .charge = (float)particle->charge,
+    };
+    describe_ancestry(particles, index, &out);
+    return out;
+}
+
+/* Fills each PV's count of tracks, and each particle's count of PVs. */
+static void record_pvs(const SimEvent *event, Bytes *scratch, Truth *truth)
+{
+    const uint32_t n_collisions = N_ITEMS(Vector, event->collisions);
+    scratch->size = 0;
+    bytes_append_zeros(scratch, n_collisions * sizeof(uint32_t));
+    TruthPv *pvs = bytes_extend(&truth->pvs, n_collisions * sizeof *pvs);
+    if (!pvs || scratch->failed)
+        return;
+    const Vector *collisions = ITEMS(Vector, event->collisions);
+    for (uint32_t i = 0; i < n_collisions; i++)
+        pvs[i] = (TruthPv){0, collisions[i].x, collisions[i].y, collisions[i].z};
+    TruthParticle *recorded = ITEMS(TruthParticle, truth->particles);
+    uint32_t n_pvs = 0;
+    for (uint32_t i = 0; i < N_ITEMS(TruthParticle, truth->particles); i++) {
+        const Particle *particle = ITEMS(Particle, event->particles) + recorded[i].key;
+        if (!recorded[i].has_velo)
+            continue;
+        n_pvs += ++ITEMS(uint32_t, *scratch)[particle->collision] == LEAST_COUNTED_DESCENDANTS;
+        const double distance =
+            vector_length(vector_add(particle->position, -1, collisions[particle->collision]));
+        pvs[particle->collision].n_tracks += distance < PV_REACH && recorded[i].p > PV_LEAST_P;
+    }
+    for (uint32_t i = 0; i < N_ITEMS(TruthParticle, truth->particles); i++)
+        recorded[i].n_pvs = n_pvs;
+}
+
+void truth_record(const SimEvent *event, const Bytes links[N_TRUTH_DETECTORS], Deposits *deposits,
+                  Truth *truth)
+{
+    /* The links are sorted as deposits: each in the channel of its particle and detector, under its own
+     * index. */
+    deposits->deposits.size = truth->particles.size = truth->hit_ids.size = truth->pvs.size = 0;
+    for (uint32_t detector = 0; detector < N_TRUTH_DETECTORS; detector++)
+        for (uint32_t i = 0; i < N_ITEMS(Link, links[detector]); i++)
+            deposits_add(deposits, ITEMS(Link, links[detector])[i].particle * N_TRUTH_DETECTORS + detector, i,
+                         0);
+    deposits_sum(deposits, INFINITY);
+    if (deposits_failed(deposits))
+        return;
+    const Deposit *next = ITEMS(Deposit, deposits->deposits),
+                  *end = next + N_ITEMS(Deposit, deposits->deposits);
+    while (next < end) {
+        const uint32_t index = next->channel / N_TRUTH_DETECTORS, channel = index * N_TRUTH_DETECTORS;
+        TruthParticle out = describe(ITEMS(Particle, event->particles), index);
+        out.has_velo = take_hits(&next, end, channel + TRUTH_VELO, links, &out, truth);
+        out.has_ut = take_hits(&next, end, channel + TRUTH_UT, links, &out, truth);
+        out.has_scifi = take_hits(&next, end, channel + TRUTH_SCIFI, links, &out, truth);
+        out.is_long = out.has_velo && out.has_scifi;
+        out.is_downstream = out.has_ut && out.has_scifi;
+        bytes_append(&truth->particles, &out, sizeof out);
+    }
+    record_pvs(event, &deposits->scratch, truth);
+}
