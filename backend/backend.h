@@ -58,6 +58,7 @@ Status wn_synchronize(Context *context, Error *err);
 /* Both give STATUS_NO_MEMORY when there is no room, and leave the device usable. Host memory is pinned. */
 Status wn_malloc(Device *device, void **out, size_t bytes, Error *err);
 Status wn_malloc_host(Device *device, void **out, size_t bytes, Error *err);
+/* Both wait for the work that is queued on the device. */
 void wn_free(Device *device, void *pointer);
 void wn_free_host(Device *device, void *pointer);
 Status wn_host_register(Device *device, void *pointer, size_t bytes, HostRegisterKind kind, Error *err);

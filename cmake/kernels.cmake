@@ -47,6 +47,24 @@ if(WINNOW_HIP AND HIPCC AND HIP_LIBRARY AND HIP_INCLUDE_DIR)
     -Wno-c++11-narrowing -Wno-c99-designator -Wno-reorder-init-list -Wno-pass-failed
     -Wno-unused-command-line-argument ${WINNOW_HIP_FLAGS} $<$<BOOL:${WINNOW_WERROR}>:-Werror> -x hip)
 endif()
+
+if(WINNOW_OPENCL)
+  find_package(OpenCL 2.2 QUIET) # the newest that CMake 3.22 knows
+endif()
+if(WINNOW_OPENCL AND OpenCL_FOUND)
+  file(GLOB OPENCL_SOURCES CONFIGURE_DEPENDS backend/opencl/*.c)
+  winnow_add_backend(opencl ${OPENCL_SOURCES} base/bytes.c base/file.c)
+  target_link_libraries(winnow_opencl PRIVATE OpenCL::OpenCL PkgConfig::LIBRARIES)
+  # An image is the preprocessed text. What a kernel may take from C's headers, the dialect has already.
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/empty_headers)
+  foreach(header float.h limits.h math.h stdbool.h stddef.h stdint.h)
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty_headers/${header} CONTENT "")
+  endforeach()
+  list(APPEND IMAGE_KINDS opencl opencl_nvidia)
+  set(IMAGE_COMMAND_opencl ${CMAKE_C_COMPILER} -E -std=c11 -undef -nostdinc -fno-working-directory
+    -I${PROJECT_BINARY_DIR}/empty_headers -DDIALECT_OPENCL)
+  set(IMAGE_COMMAND_opencl_nvidia ${IMAGE_COMMAND_opencl} -DDIALECT_NVIDIA)
+endif()
 message(STATUS "Backends: ${BUILT_BACKENDS}")
 
 set(CPU_LEVELS BASELINE)
@@ -113,4 +131,13 @@ function(winnow_add_kernels target)
     target_compile_definitions(${target}_${level} PRIVATE DIALECT_CPU_LEVEL=CPU_${level})
     target_compile_options(${target}_${level} PRIVATE $<$<CONFIG:Release>:-O3> ${CPU_FLAGS_${level}})
   endforeach()
+endfunction()
+
+# Builds lib<target>.so from files of algorithms or kernels. Its kernels can be launched on every backend by a
+# program that exports its symbols (ENABLE_EXPORTS) and has opened it with dlopen.
+function(winnow_add_plugin target)
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  winnow_add_kernels(${target}_kernels ${ARGN})
+  add_library(${target} MODULE ${ARGN})
+  target_link_libraries(${target} PRIVATE ${target}_kernels winnow_flags m)
 endfunction()

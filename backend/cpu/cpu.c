@@ -88,6 +88,8 @@ static void context_destroy(Context *context)
 
 static Status allocate(Device *device, void **out, size_t bytes, Error *err)
 {
+    if (bytes > device->info.memory_bytes) /* which Linux might promise, and then not keep */
+        return STATUS_NO_MEMORY;
     return posix_memalign(out, 256, bytes) == 0 ? STATUS_OK : STATUS_NO_MEMORY;
 }
 

@@ -10,6 +10,13 @@ typedef struct {
     uint32_t lowest;
 } Block;
 
+/* A bit for each thread of a warp of 32, for NVIDIA's shuffles: the last warp of a block may be short. */
+INLINE uint32_t warp_members(void)
+{
+    const uint32_t n_threads = block_size() - (thread_index() & ~31U);
+    return n_threads >= 32 ? ~0U : (1U << n_threads) - 1;
+}
+
 /* The sum of `value` over the threads before this one; `total` gets the sum over all. */
 INLINE uint32_t block_sum_before(Block *block, uint32_t value, uint32_t *total)
 {

@@ -40,12 +40,6 @@
 #define warp_shuffle_up(value, distance) __shfl_up(value, distance)
 #else
 #define WARP_SIZE 32U
-/* The threads of this warp: the last warp of a block may be short. */
-INLINE uint32_t warp_members(void)
-{
-    const uint32_t n_threads = block_size() - (thread_index() & ~31U);
-    return n_threads >= 32 ? ~0U : (1U << n_threads) - 1;
-}
 #define warp_shuffle_up(value, distance) __shfl_up_sync(warp_members(), value, distance)
 #endif
 
