@@ -98,6 +98,7 @@ endfunction()
 function(winnow_add_kernel_objects target part)
   add_library(${target}_${part} OBJECT ${ARGN})
   target_link_libraries(${target}_${part} PRIVATE winnow_flags)
+  set_target_properties(${target}_${part} PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # clang-tidy reads a file once
   target_link_libraries(${target} INTERFACE $<TARGET_OBJECTS:${target}_${part}>)
   add_dependencies(${target} ${target}_${part})
 endfunction()
