@@ -46,18 +46,18 @@ Status opencl_check(cl_int result, Error *err);
 Status opencl_peek_at_last_error(Device *device, Error *err);
 Status opencl_device_count(uint32_t *count, Error *err);
 Status opencl_device_at_pci_address(const char *address, uint32_t *index, Error *err);
-Status opencl_device_open(Device *device, Error *err);
-void opencl_device_close(Device *device);
+Status opencl_device_open(Device *base, Error *err);
+void opencl_device_close(Device *base);
 Status opencl_device_reset(Device *device, Error *err);
 
 /* memory.c */
 void opencl_ledger_free(Ledger *ledger);
-Status opencl_malloc(Device *device, void **out, size_t bytes, Error *err);
-Status opencl_malloc_host(Device *device, void **out, size_t bytes, Error *err);
-void opencl_free(Device *device, void *pointer);
-void opencl_free_host(Device *device, void *pointer);
+Status opencl_malloc(Device *base, void **out, size_t bytes, Error *err);
+Status opencl_malloc_host(Device *base, void **out, size_t bytes, Error *err);
+void opencl_free(Device *base, void *pointer);
+void opencl_free_host(Device *base, void *pointer);
 Status opencl_copy(Context *context, void *to, const void *from, size_t bytes, MemcpyKind kind, Error *err);
 Status opencl_fill(Context *context, void *to, int value, size_t bytes, Error *err);
 
 /* program.c */
-Status opencl_program_load(Device *device, const KernelImage *image, void **program, Error *err);
+Status opencl_program_load(Device *base, const KernelImage *image, void **out, Error *err);
