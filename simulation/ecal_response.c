@@ -10,14 +10,14 @@ typedef struct {
     double pair_energy; /* n pairs of spots stand for n^2 times this */
 } Profile;
 
-static const Profile ELECTROMAGNETIC = {150, 50, 14, 55, 0.2, 60};
-static const Profile HADRONIC = {300, 80, 45, 170, 0.5, 120};
+static const Profile ELECTROMAGNETIC = {130, 50, 10, 60, 0.17, 60};
+static const Profile HADRONIC = {270, 90, 22, 190, 0.42, 110};
 static const Profile TRACK = {215, 120, 0, 0, 0, 100};
 
 /* The resolution is STOCHASTIC / sqrt(E / GeV), and CONSTANT. */
 static const double STOCHASTIC = 0.10, CONSTANT = 0.01;
 /* A hadron may pass like a muon; if it showers, the ECAL holds a share of up to HADRON_SHARE. */
-static const double TRACK_ENERGY = 330, SHOWER_CHANCE = 0.68, HADRON_SHARE = 0.8;
+static const double TRACK_ENERGY = 330, SHOWER_CHANCE = 0.74, HADRON_SHARE = 1;
 static const double MOST_SPOTTED = 50e3;
 /* Nearer to the beam, a particle is well within the hole. */
 static const double HOLE = 200;
@@ -54,7 +54,7 @@ static void shower(const CaloGeometry *ecal, const Particle *particle, const Cro
         drop_spots(ecal, crossing, &ELECTROMAGNETIC, kinetic * fmax(0, 1 + width * random_gaussian(random)),
                    random, energies);
     } else if (pid_is_hadron(particle->pid) && random_chance(random, SHOWER_CHANCE)) {
-        drop_spots(ecal, crossing, &HADRONIC, kinetic * HADRON_SHARE * random_in(random, 0.1, 1), random,
+        drop_spots(ecal, crossing, &HADRONIC, kinetic * HADRON_SHARE * random_in(random, 0.2, 1), random,
                    energies);
     } else if (particle->charge) {
         drop_spots(ecal, crossing, &TRACK, fmin(kinetic, TRACK_ENERGY * random_landau(random, 0.08)), random,

@@ -42,7 +42,7 @@ uint32_t event_add_primary(SimEvent *event, Particle particle)
     particle.mother = N_ITEMS(Particle, event->particles);
     particle.collision = N_ITEMS(Vector, event->collisions) - 1;
     particle.position = ITEMS(Vector, event->collisions)[particle.collision];
-    bytes_append(&event->particles, &particle, sizeof particle);
+    ITEMS_ADD(Particle, event->particles, particle);
     return particle.mother;
 }
 
@@ -50,5 +50,5 @@ void event_add_daughter(SimEvent *event, uint32_t mother, Particle particle)
 {
     particle.mother = mother;
     particle.collision = ITEMS(Particle, event->particles)[mother].collision;
-    bytes_append(&event->particles, &particle, sizeof particle);
+    ITEMS_ADD(Particle, event->particles, particle);
 }

@@ -10,6 +10,22 @@
 #define ITEMS(type, bytes) ((type *)(bytes).data)
 #define N_ITEMS(type, bytes) ((uint32_t)((bytes).size / sizeof(type)))
 
+/* As bytes_extend, but with no call unless the buffer has to grow. */
+static inline void *items_extend(Bytes *bytes, size_t size)
+{
+    if (size > bytes->capacity - bytes->size)
+        return bytes_extend(bytes, size);
+    bytes->size += size;
+    return bytes->data + bytes->size - size;
+}
+
+#define ITEMS_ADD(type, bytes, ...)                         \
+    do {                                                    \
+        type *added = items_extend(&(bytes), sizeof(type)); \
+        if (added)                                          \
+            *added = __VA_ARGS__;                           \
+    } while (0)
+
 typedef struct {
     const Species *species;
     int32_t pid;

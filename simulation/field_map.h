@@ -16,12 +16,12 @@ typedef struct {
     Vector position, direction, field;
 } Ray;
 
-/* Steps within these limits follow field_propagate to a thousandth of the deflection. */
+/* Steps within these limits follow field_propagate to 0.03 % of the deflection (rms). */
 #define FIELD_MAP_LONGEST_STEP 900.0
 #define FIELD_MAP_LARGEST_TURN 1.2
 
 void field_map_build(FieldMap *map, float polarity);
-/* Outside the grid, the value at its edge. */
+/* Outside the grid, a value from near its edge. */
 Vector field_map_at(const FieldMap *map, Vector point);
 /* Moves the ray `length` along its path, in vacuum. `q_over_p` is in 1/MeV. */
 void field_map_step(const FieldMap *map, double q_over_p, double length, Ray *ray);

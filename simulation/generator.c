@@ -9,16 +9,18 @@
 static const double BEAM_WIDTH = 0.027, BEAM_LENGTH = 62, BEAM_ENERGY = 7e6;
 
 /* Elastic collisions leave nothing in the detector, and diffractive ones little. */
-static const double ELASTIC_SHARE = 0.23, DIFFRACTIVE_SHARE = 0.07;
+static const double ELASTIC_SHARE = 0.18, DIFFRACTIVE_SHARE = 0.13;
 /* A collision's activity is about its number of tracks in the VELO: a least value plus a gamma variate. */
-static const double DIFFRACTIVE_ACTIVITY = 1.5, LEAST_ACTIVITY = 5, ACTIVITY_SHAPE = 1.3,
+static const double DIFFRACTIVE_ACTIVITY = 0.5, LEAST_ACTIVITY = 5, ACTIVITY_SHAPE = 1.3,
                     ACTIVITY_SCALE = 27.5;
 static const double HARD_ACTIVITY_SHAPE = 1.65; /* collisions that make a signal are busier */
-static const double PARTICLES_PER_ACTIVITY = 3.32;
+static const double PARTICLES_PER_ACTIVITY = 3.02;
 
 /* Nothing outside this range reaches a detector. The plateau falls to a half at the edge. */
 static const Range ETA = {-5.5, 8.5};
-static const double ETA_EDGE = 6.0, ETA_EDGE_WIDTH = 1.3;
+static const double ETA_EDGE = 5.2, ETA_EDGE_WIDTH = 1.15;
+/* Each proton also breaks into particles near the beam, about as many whatever the activity. */
+static const double FRAGMENTS = 8.5, FRAGMENT_ETA = 6.5, FRAGMENT_ETA_WIDTH = 1.2;
 
 static const Abundance LIGHT[] = {
     {PID_PION, 0.474f},    {PID_PI0, 0.262f},         {PID_KAON, 0.066f},       {PID_PROTON, 0.044f},
@@ -112,14 +114,23 @@ static void add_heavy_pairs(SimEvent *event, bool beauty, double mean, Random *r
     }
 }
 
+static void add_light(SimEvent *event, double eta, Random *random)
+{
+    if (eta < ETA.low || eta > ETA.high)
+        return;
+    Particle particle =
+        draw_particle(species_choose(LIGHT, COUNT_OF(LIGHT), random_uniform(random)), 0, random);
+    set_eta(&particle, eta);
+    add_if_possible(event, particle);
+}
+
 static void add_underlying_event(SimEvent *event, double activity, Random *random)
 {
-    for (uint32_t n = random_poisson(random, activity * PARTICLES_PER_ACTIVITY); n > 0; n--) {
-        Particle particle =
-            draw_particle(species_choose(LIGHT, COUNT_OF(LIGHT), random_uniform(random)), 0, random);
-        set_eta(&particle, draw_eta(random));
-        add_if_possible(event, particle);
-    }
+    for (uint32_t n = random_poisson(random, activity * PARTICLES_PER_ACTIVITY); n > 0; n--)
+        add_light(event, draw_eta(random), random);
+    for (int side = -1; side <= 1; side += 2)
+        for (uint32_t n = random_poisson(random, FRAGMENTS); n > 0; n--)
+            add_light(event, side * FRAGMENT_ETA + FRAGMENT_ETA_WIDTH * random_gaussian(random), random);
     add_heavy_pairs(event, false, activity * CHARM_PAIRS_PER_ACTIVITY, random);
     add_heavy_pairs(event, true, activity * BEAUTY_PAIRS_PER_ACTIVITY, random);
     for (uint32_t n = random_poisson(random, activity * JPSI_PER_ACTIVITY); n > 0; n--) {

@@ -6,7 +6,7 @@
 
 /* Softer electrons and photons are not followed. */
 static const double LEAST_ELECTRON = 1.3, LEAST_PHOTON = 5;
-static const double MEV_PER_GRAM = 1.6, DELTA_RAYS_PER_GRAM = 0.0768;
+static const double MEV_PER_GRAM = 1.3, DELTA_RAYS_PER_GRAM = 0.0768;
 /* Highland's formula with its logarithm fixed for thin layers; and single scatters beyond TAIL_START widths.
  */
 static const double SCATTERING_MEV = 11.4, TAIL_SHARE = 0.02, TAIL_START = 3, LARGEST_KICK = 100;
@@ -14,7 +14,7 @@ static const double ELASTIC_OVER_INELASTIC = 0.2, ELASTIC_KICK = 90, BARYON_OVER
 
 static const Abundance SHOWER[] = {{PID_PION, 0.60f}, {PID_PI0, 0.30f}, {PID_KAON, 0.03f},
                                    {PID_KS, 0.01f},   {PID_KL, 0.01f},  {PID_NEUTRON, 0.05f}};
-static const double SHOWER_PT = 330, SLOW_PROTONS = 1.2, SLOW_PROTON_ENERGY = 75;
+static const double SHOWER_PT = 330, SLOW_PROTONS = 1.6, SLOW_PROTON_ENERGY = 75;
 enum { MAX_SHOWER = 32 };
 
 typedef struct {
@@ -72,15 +72,12 @@ static void convert(Passage passage)
     }
 }
 
-static void cross_as_photon(Passage passage, Matter matter)
+static void absorb_photon(Passage passage, const Substance *substance)
 {
     Flight *flight = passage.flight;
-    const double pairs = 7. / 9 * flight->p / (flight->p + 28);
-    const double compton = matter.substance->grams * 0.2 / (flight->p + 3.5);
-    if (!random_poisson(flight->random, matter.thickness * (pairs + compton)))
-        return;
+    const Opacity opacity = flight_opacity(flight);
     const double recoil = flight->p * sqrt(random_uniform(flight->random));
-    if (random_chance(flight->random, pairs / (pairs + compton)))
+    if (random_chance(flight->random, opacity.pairs / opacity_in(opacity, substance)))
         convert(passage);
     else if (recoil > LEAST_ELECTRON)
         emit_recoil(passage, recoil);
@@ -93,7 +90,7 @@ static double radiate(Passage passage, double thickness, double kinetic)
     Flight *flight = passage.flight;
     if (kinetic <= LEAST_PHOTON)
         return kinetic;
-    const double span = log(kinetic / LEAST_PHOTON);
+    const double span = logf((float)(kinetic / LEAST_PHOTON));
     for (uint32_t n = random_poisson(flight->random, 4. / 3 * thickness * span); n > 0; n--) {
         const double share = exp(-span * random_uniform(flight->random));
         if (!random_chance(flight->random, 1 - share + 0.75 * share * share))
@@ -121,15 +118,18 @@ static double ionise(Passage passage, double grams, double kinetic)
     return kinetic - MEV_PER_GRAM * dose;
 }
 
-static void deflect(Flight *flight, Vector angle)
+static inline void deflect(Flight *flight, Vector angle)
 {
+    const double square = angle.x * angle.x + angle.y * angle.y;
     angle.z = 1;
-    flight->ray.direction = vector_unit(vector_about(flight->ray.direction, angle));
+    const Vector turned = vector_about(flight->ray.direction, angle);
+    flight->ray.direction = square < 1e-4 ? vector_scale(1 - square / 2, turned) : vector_unit(turned);
 }
 
 static void scatter(Flight *flight, double thickness, double energy)
 {
-    const double width = SCATTERING_MEV * sqrt(thickness) * energy / (flight->p * flight->p);
+    const double width =
+        SCATTERING_MEV * sqrtf((float)thickness) * energy * (1 / flight->p) * (1 / flight->p);
     Vector angle = random_gaussian_pair(flight->random, width);
     const double rarity = random_uniform(flight->random);
     if (rarity < TAIL_SHARE) { /* Rutherford's tail, cut off by the size of the nucleus */
@@ -173,33 +173,32 @@ static void break_nucleus(Passage passage)
     flight->p = 0;
 }
 
-static void meet_nuclei(Passage passage, Matter matter)
+Opacity flight_opacity(const Flight *flight)
 {
-    Flight *flight = passage.flight;
-    const double size = abs(flight->pid) > 1000 ? BARYON_OVER_MESON : 1;
-    const double inelastic = size * matter.thickness * matter.substance->hadronic;
-    if (!random_poisson(flight->random, inelastic * (1 + ELASTIC_OVER_INELASTIC)))
-        return;
-    if (random_chance(flight->random, 1 / (1 + ELASTIC_OVER_INELASTIC)))
+    const float energy = (float)flight->p;
+    if (flight->pid == PID_PHOTON)
+        return (Opacity){.pairs = 7.f / 9 * energy / (energy + 28), .compton = 0.2f / (energy + 3.5f)};
+    const double size = abs(flight->pid) > PID_PROTON / 2 ? BARYON_OVER_MESON : pid_is_hadron(flight->pid);
+    return (Opacity){.nuclear = (float)(size * (1 + ELASTIC_OVER_INELASTIC))};
+}
+
+void flight_collide(Flight *flight, const Substance *substance, double length)
+{
+    const Passage passage = {flight, length};
+    if (flight->pid == PID_PHOTON)
+        absorb_photon(passage, substance);
+    else if (random_chance(flight->random, 1 / (1 + ELASTIC_OVER_INELASTIC)))
         break_nucleus(passage);
     else
         deflect(flight, random_gaussian_pair(flight->random, ELASTIC_KICK / flight->p));
 }
 
-/* Bethe's 1 / beta^2, softened for its logarithm. */
-double flight_ionisation(const Flight *flight)
-{
-    const double slowness = flight->mass / flight->p;
-    return 1 + 0.75 * slowness * slowness;
-}
-
 void flight_cross(Flight *flight, Matter matter, double length)
 {
     const Passage passage = {flight, length};
-    if (flight->pid == PID_PHOTON)
-        cross_as_photon(passage, matter);
-    else if (pid_is_hadron(flight->pid))
-        meet_nuclei(passage, matter);
+    if (random_poisson(flight->random,
+                       matter.thickness * opacity_in(flight_opacity(flight), matter.substance)))
+        flight_collide(flight, matter.substance, length);
     if (flight->charge == 0 || flight->p == 0)
         return;
     const double energy = energy_of(flight->p, flight->mass);

@@ -6,7 +6,8 @@
 #include "formats/ut.h"
 #include "formats/velo.h"
 
-static const Substance METAL = {23, 0.20f};   /* aluminium or silicon */
+static const Substance METAL = {23, 0.22f}; /* aluminium or silicon */
+static const Substance STEEL = {14, 0.11f};
 static const Substance PLASTIC = {42, 0.45f}; /* carbon fibre, scintillator or gas */
 static const Substance BERYLLIUM = {65, 0.70f};
 
@@ -23,33 +24,31 @@ static const Cone PIPE[] = {
     {770, 11.5f, 0.0016f, &METAL}, /* the RF foil */
     {771, 5, 0, &METAL},
     {960, 26, 0.0020f, &METAL},      /* the wakefield suppressor */
-    {2229, 56, 0.0028f, &BERYLLIUM}, /* 25 mrad */
-    {2230, 25, 0.0028f, &BERYLLIUM},
+    {2230, 56, 0.0028f, &BERYLLIUM}, /* 25 mrad */
+    {2231, 25, 0.0028f, &BERYLLIUM},
     {2800, 28, 0.0028f, &BERYLLIUM}, /* 10 mrad */
     {7000, 70, 0.0034f, &BERYLLIUM},
     {EVERYWHERE, 1000, 0.0055f, &BERYLLIUM},
 };
-static const double PIPE_REACH = 135;        /* its radius at the ECAL */
+
 static const double MOST_OBLIQUE_WALL = 120; /* path over thickness */
 
 static const Plane PASSIVE[] = {
     {770, PART_PASSIVE, 0, 4, 100, 0.015f, &METAL, 20},             /* the end of the RF box */
-    {860, PART_PASSIVE, 0, 46, 400, 0.040f, &METAL, 10},            /* the VELO's exit window */
+    {860, PART_PASSIVE, 0, 46, 400, 0.050f, &METAL, 10},            /* the VELO's exit window */
     {900, PART_PASSIVE, 0, 30, 48, 0.120f, &METAL, 60},             /* its bellows */
-    {960, PART_PASSIVE, 0, 400, EVERYWHERE, 0.70f, &METAL, 40},     /* its flange */
-    {1550, PART_PASSIVE, 0, 41, EVERYWHERE, 0.028f, &PLASTIC, 500}, /* RICH1: the gas */
+    {960, PART_PASSIVE, 0, 400, EVERYWHERE, 1.3f, &STEEL, 40},      /* its flange */
+    {1550, PART_PASSIVE, 0, 41, EVERYWHERE, 0.034f, &PLASTIC, 500}, /* RICH1: the gas */
     {2230, PART_PASSIVE, 0, 25, EVERYWHERE, 0.025f, &PLASTIC, 150}, /* its mirrors and exit window */
-    {2800, PART_PASSIVE, 0, 28, 46, 0.35f, &METAL, 30},             /* flanges and bellows of the pipe */
-    {2900, PART_PASSIVE, 0, 29, 39, 0.35f, &METAL, 80},
-    {3230, PART_PASSIVE, 0, 32, 46, 0.35f, &METAL, 30},
-    {3500, PART_PASSIVE, 0, 36, EVERYWHERE, 0.008f, &PLASTIC, 0}, /* air */
-    {4020, PART_PASSIVE, 0, 41, 80, 0.04f, &BERYLLIUM, 20},       /* a collar that holds the pipe */
-    {5250, PART_PASSIVE, 0, 54, EVERYWHERE, 0.008f, &PLASTIC, 0}, /* air */
-    {6500, PART_PASSIVE, 0, 66, EVERYWHERE, 0.008f, &PLASTIC, 0},
-    {7000, PART_PASSIVE, 0, 70, 88, 0.70f, &METAL, 200},           /* flanges and bellows */
-    {7170, PART_PASSIVE, 0, 72, 115, 0.12f, &BERYLLIUM, 30},       /* a collar */
-    {9550, PART_PASSIVE, 0, 97, EVERYWHERE, 0.030f, &PLASTIC, 50}, /* RICH2 */
-    {11200, PART_PASSIVE, 0, 113, EVERYWHERE, 0.120f, &PLASTIC, 0},
+    {2800, PART_PASSIVE, 0, 28, 46, 0.8f, &STEEL, 30},              /* flanges and bellows of the pipe */
+    {2900, PART_PASSIVE, 0, 29, 39, 1.2f, &STEEL, 80},
+    {3230, PART_PASSIVE, 0, 32, 46, 0.5f, &METAL, 30},
+
+    {4020, PART_PASSIVE, 0, 41, 80, 0.04f, &BERYLLIUM, 20},            /* a collar that holds the pipe */
+    {5250, PART_PASSIVE, 0, 54, EVERYWHERE, 0.028f, &PLASTIC, 0},      /* the air in the magnet */
+    {7000, PART_PASSIVE, 0, 70, 88, 1.25f, &STEEL, 200},               /* flanges and bellows */
+    {7170, PART_PASSIVE, 0, 72, 115, 0.12f, &BERYLLIUM, 30},           /* a collar */
+    {10700, PART_PASSIVE, 0, 108, EVERYWHERE, 0.150f, &PLASTIC, 2400}, /* RICH2 */
 };
 
 /* Half-widths of the free space, up to each z: the VELO's tank, RICH1's shield, the magnet's yoke. */
@@ -60,9 +59,11 @@ static const struct {
     {4020, 1600, 1200}, {5250, 2100, 1500}, {7170, 2900, 2000}, {EVERYWHERE, 4200, 3400},
 };
 
-static const Plane UT_LAYER = {0, PART_UT, 0, 33, 1100, 0.0145f, &PLASTIC, 10};
+static const Plane UT_LAYER = {0, PART_UT, 0, 33, 1100, 0.0145f, &METAL, 10};
 static const Plane SCIFI_LAYER = {0, PART_SCIFI, 0, 100, 4000, 0.0125f, &PLASTIC, 40};
-static const Plane VELO_MODULE = {0, PART_VELO, 0, 3.5f, 90, 0.0115f, &METAL, 1.5f};
+static const Plane VELO_MODULE = {0, PART_VELO, 0, 3.5f, 90, 0.0095f, &METAL, 1.5f};
+
+static const float FIRST_Z = -400, Z_BIN = 6;
 
 static void add_plane(Material *material, Plane plane, float z, uint32_t index)
 {
@@ -72,6 +73,42 @@ static void add_plane(Material *material, Plane plane, float z, uint32_t index)
     for (; place > 0 && material->planes[place - 1].z > z; place--)
         material->planes[place] = material->planes[place - 1];
     material->planes[place] = plane;
+}
+
+static const Cone *cone_at(double z)
+{
+    const Cone *cone = PIPE + 1;
+    while (z > cone->z && cone + 1 < PIPE + COUNT_OF(PIPE))
+        cone++;
+    return cone;
+}
+
+static double cone_slope(const Cone *cone)
+{
+    return (cone->radius - cone[-1].radius) / (cone->z - cone[-1].z);
+}
+
+static void describe_surroundings(const Material *material, Plane *plane)
+{
+    size_t aperture = 0;
+    while (plane->z > APERTURES[aperture].z && aperture + 1 < COUNT_OF(APERTURES))
+        aperture++;
+    plane->half_x = APERTURES[aperture].half_x;
+    plane->half_y = APERTURES[aperture].half_y;
+    const Cone *cone = cone_at(plane->z);
+    plane->pipe_steps =
+        plane->z == cone->z && cone + 1 < PIPE + COUNT_OF(PIPE) && cone[1].radius < cone->radius;
+    plane->pipe_reach = (float)(cone->radius + cone_slope(cone) * (plane->z - cone->z));
+    plane->tracker_before = -EVERYWHERE;
+    plane->tracker_after = EVERYWHERE;
+    for (const Plane *other = material->planes; other < material->planes + material->n_planes; other++) {
+        if (other < plane)
+            plane->pipe_reach = fmaxf(plane->pipe_reach, other->pipe_reach);
+        if (other->part != PART_PASSIVE && other < plane)
+            plane->tracker_before = other->z;
+        else if (other->part != PART_PASSIVE)
+            plane->tracker_after = fminf(plane->tracker_after, other->z);
+    }
 }
 
 Status material_build(Material *material, const DetectorPlanes *detectors, Error *err)
@@ -88,19 +125,13 @@ Status material_build(Material *material, const DetectorPlanes *detectors, Error
         add_plane(material, PASSIVE[i], PASSIVE[i].z, 0);
     add_plane(material, (Plane){.part = PART_ECAL, .r_max = EVERYWHERE, .substance = &METAL}, detectors->ecal,
               0);
-    for (Plane *plane = material->planes; plane < material->planes + material->n_planes; plane++) {
-        size_t aperture = 0;
-        while (plane->z > APERTURES[aperture].z && aperture + 1 < COUNT_OF(APERTURES))
-            aperture++;
-        plane->half_x = APERTURES[aperture].half_x;
-        plane->half_y = APERTURES[aperture].half_y;
-        plane->tracker_before = -EVERYWHERE;
-        plane->tracker_after = EVERYWHERE;
-        for (const Plane *other = material->planes; other < material->planes + material->n_planes; other++)
-            if (other->part != PART_PASSIVE && other < plane)
-                plane->tracker_before = other->z;
-            else if (other->part != PART_PASSIVE)
-                plane->tracker_after = fminf(plane->tracker_after, other->z);
+    for (int i = 0; i < material->n_planes; i++)
+        describe_surroundings(material, &material->planes[i]);
+    for (int bin = 0, count = 0; bin < Z_BINS; bin++) {
+        while (bin > 0 && count < material->n_planes &&
+               material->planes[count].z < FIRST_Z + (float)bin * Z_BIN)
+            count++;
+        material->planes_before[bin] = (uint8_t)count;
     }
     if (material->planes[material->n_planes - 1].part != PART_ECAL)
         return FAIL(err, "the ECAL is at z = %g, expected it behind RICH2 and the trackers", detectors->ecal);
@@ -109,25 +140,13 @@ Status material_build(Material *material, const DetectorPlanes *detectors, Error
 
 int material_planes_before(const Material *material, double z)
 {
-    int first = 0;
-    for (int count = material->n_planes; count > 1; count -= count / 2)
-        first += material->planes[first + count / 2].z <= z ? count / 2 : 0;
-    return first + (material->planes[first].z <= z);
-}
-
-static const Cone *cone_at(double z)
-{
-    const Cone *cone = PIPE + 1;
-    while (z > cone->z && cone + 1 < PIPE + COUNT_OF(PIPE))
-        cone++;
-    return cone;
+    return material->planes_before[float_to_bin((float)(z - FIRST_Z) * (1 / Z_BIN), Z_BINS)];
 }
 
 bool pipe_holds(Vector point)
 {
     const double square = point.x * point.x + point.y * point.y;
-    if (square > PIPE_REACH * PIPE_REACH)
-        return false;
+
     /* Both sides are scaled by the cone's length. */
     const Cone *cone = cone_at(point.z);
     const double length = cone->z - cone[-1].z;
@@ -137,7 +156,7 @@ bool pipe_holds(Vector point)
 
 double pipe_crossing(Vector start, Vector end, bool from_inside)
 {
-    enum { HALVINGS = 7 };
+    enum { HALVINGS = 8 };
     double share = 0.5, change = 0.25;
     for (int i = 0; i < HALVINGS; i++) {
         share += pipe_holds(vector_add(vector_scale(1 - share, start), share, end)) == from_inside ? change
@@ -150,8 +169,8 @@ double pipe_crossing(Vector start, Vector end, bool from_inside)
 Matter pipe_matter(Vector point, Vector direction)
 {
     const Cone *cone = cone_at(point.z);
-    const double slope = (cone->radius - cone[-1].radius) / (cone->z - cone[-1].z);
-    const Vector normal = vector_unit((Vector){point.x, point.y, -slope * vector_transverse(point)});
+    const Vector normal =
+        vector_unit((Vector){point.x, point.y, -cone_slope(cone) * vector_transverse(point)});
     return (Matter){cone->substance,
                     cone->thickness * fmin(1 / fabs(vector_dot(direction, normal)), MOST_OBLIQUE_WALL)};
 }

@@ -22,15 +22,18 @@ typedef struct {
     const Substance *substance;
     float depth;          /* the extent of its matter in z */
     float half_x, half_y; /* on the way from the plane before, a particle further out is lost */
+    bool pipe_steps;      /* the pipe's radius jumps here, so a straight line can cross it on both sides */
+    float pipe_reach;     /* the pipe's largest radius so far */
     float tracker_before, tracker_after; /* the z of the nearest, on that way */
 } Plane;
 
-enum { MAX_PLANES = 112 };
+enum { MAX_PLANES = 112, Z_BINS = 2048 };
 
 /* In ascending z. The last is the front of the ECAL. */
 typedef struct {
     Plane planes[MAX_PLANES];
     int n_planes;
+    uint8_t planes_before[Z_BINS]; /* each bin of z */
 } Material;
 
 /* Where the sensitive planes are. */
@@ -41,12 +44,12 @@ typedef struct {
 
 /* Fails if the detectors are not in their usual order. */
 Status material_build(Material *material, const DetectorPlanes *detectors, Error *err);
-/* The number of planes at or before `z`. */
+/* The number of planes before `z`, or a few less. */
 int material_planes_before(const Material *material, double z);
 
 /* Each VELO module sits in a fold of the RF foil. The fold's tip lies between the beam and the sensors, and
  * its sides cover their first millimetres. */
-static const double FOLD_TIP = 0.026, FOLD_SIDES = 0.004, FOLD_END = 10, SENSOR_EDGE = 5.1;
+static const double FOLD_TIP = 0.011, FOLD_SIDES = 0.003, FOLD_END = 10, SENSOR_EDGE = 5.1;
 
 /* The VELO's two sides are L shapes turned by 45 degrees, which interlock around a square hole. Gives a point
  * in the axes of the L. */
@@ -61,7 +64,7 @@ static inline bool plane_is_near(const Plane *plane, Vector point, double margin
 {
     const double square = point.x * point.x + point.y * point.y;
     const double inner = plane->r_min - margin, outer = plane->r_max + margin;
-    if (square < inner * fabs(inner) || square > outer * outer)
+    if ((square < inner * fabs(inner)) | (square > outer * outer))
         return false;
     if (plane->part != PART_VELO)
         return true;

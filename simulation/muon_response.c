@@ -13,26 +13,39 @@ static const struct {
     {1650, 2000, 85, 1900}, {600, 800, 47, 1000}, {600, 800, 47, 1000}, {600, 800, 47, 1000}};
 static const double SCATTERING_MEV = 15;
 
-static const double EFFICIENCY = 0.99, CROSSTALK_CHANCE = 0.12, LONE_STRIP_CHANCE = 0.06;
-static const double MEAN_TIME = 7.5, TIME_WIDTH = 2.5, STRAY_TIME_WIDTH = 3.8;
+static const double EFFICIENCY = 0.99, MEAN_TIME = 7.5;
+
+/* How a track shows in a chamber. Stray ones come with company, and so late that a strip may be missed. */
+typedef struct {
+    double time_width, lone_strip_chance;
+    double companions, spread; /* their mean number, and how far they are, in pads */
+} Manner;
+
+static const Manner MUON = {2.5, 0, 0.2, 0.8}, STRAY = {3.8, 0.22, 0.9, 1.3};
 
 /* Tracks that leave the back of the HCAL for each GeV, how far from the shower's axis, and at what angle. */
-static const double TAILS_PER_GEV = 0.028, TAIL_WIDTH = 130, TAIL_ANGLE = 0.15;
-static const double TAIL_SURVIVAL[MUON_STATIONS] = {1, 0.22, 0.45, 0.55};
+static const double TAILS_PER_GEV = 0.014, TAIL_WIDTH = 130, TAIL_ANGLE = 0.15;
+static const double TAIL_SURVIVAL[MUON_STATIONS] = {1, 0.13, 0.4, 0.5};
 /* Hits in each station for each TeV within SPRAY_RADIUS of the beam; they thin out as a power of the
  * distance. */
-static const double SPRAY_PER_TEV[MUON_STATIONS] = {8, 3.2, 1.4, 1.2};
-static const double SPRAY_RADIUS = 300, SPRAY_POWER = 1.5;
+static const double SPRAY_PER_TEV[MUON_STATIONS] = {5.0, 1.5, 0.85, 0.55};
+static const double SPRAY_RADIUS = 300, SPRAY_POWER = 1.45;
 
-static void fire(Response *response, uint32_t tile, double time)
+static void fire_pad(const MuonGeometry *muon, uint32_t pad, const Manner *manner, Response *response)
 {
-    const FiredChannel fired = {tile, (uint32_t)fmax(0, fmin(time + 0.5, 15))};
-    if (tile)
-        bytes_append(&response->fired, &fired, sizeof fired);
+    Random *random = &response->random;
+    const double time = MEAN_TIME + manner->time_width * random_gaussian(random);
+    if (pad && random_chance(random, manner->lone_strip_chance))
+        pad = muon_tile_within(
+            pad,
+            muon_tile_region(muon, pad)->grids[random_chance(random, 0.5) ? MUON_X_STRIPS : MUON_Y_STRIPS]);
+    if (pad)
+        ITEMS_ADD(FiredChannel, response->fired,
+                  (FiredChannel){pad, (uint32_t)fmax(0, fmin(time + 0.5, 15))});
 }
 
 /* `track` is at the station's mean z. */
-static void hit_station(const MuonGeometry *muon, uint32_t station, TrackState track, double time_width,
+static void hit_station(const MuonGeometry *muon, uint32_t station, TrackState track, const Manner *manner,
                         Response *response)
 {
     Random *random = &response->random;
@@ -40,22 +53,14 @@ static void hit_station(const MuonGeometry *muon, uint32_t station, TrackState t
         muon_pad_crossed(muon, station, (float)track.x, (float)track.y, (float)track.tx, (float)track.ty);
     if (!pad || !random_chance(random, EFFICIENCY))
         return;
-    const double time = MEAN_TIME + time_width * random_gaussian(random);
-    const MuonRegion *region = muon_tile_region(muon, pad);
-    if (time_width > TIME_WIDTH &&
-        random_chance(random, LONE_STRIP_CHANCE)) { /* the other strip came too late */
-        fire(response,
-             muon_tile_within(pad, region->grids[random_chance(random, 0.7) ? MUON_X_STRIPS : MUON_Y_STRIPS]),
-             time);
-        return;
-    }
-    fire(response, pad, time);
-    if (random_chance(random, CROSSTALK_CHANCE)) {
-        const MuonPosition *at = &muon->positions[muon_tile_index(muon, MUON_PADS, pad)];
-        fire(response,
-             muon_pad_crossed(muon, station, at->x + copysignf(2 * at->dx, (float)track.x - at->x), at->y, 0,
-                              0),
-             time);
+    fire_pad(muon, pad, manner, response);
+    const MuonPosition *at = &muon->positions[muon_tile_index(muon, MUON_PADS, pad)];
+    for (uint32_t n = random_poisson(random, manner->companions); n > 0; n--) {
+        const Vector offset = random_gaussian_pair(random, 2 * manner->spread);
+        fire_pad(muon,
+                 muon_pad_crossed(muon, station, at->x + (float)offset.x * at->dx,
+                                  at->y + (float)offset.y * at->dy, 0, 0),
+                 manner, response);
     }
 }
 
@@ -87,7 +92,7 @@ static void follow_muon(const MuonGeometry *muon, TrackState track, double energ
         fly_to(&track, muon->station_z[station] - ABSORBERS[station].before_station);
         jolt(&track, angle * ABSORBERS[station].length / sqrt(12), angle, &response->random);
         fly_to(&track, muon->station_z[station]);
-        hit_station(muon, station, track, TIME_WIDTH, response);
+        hit_station(muon, station, track, &MUON, response);
         energy = left;
     }
 }
@@ -99,7 +104,7 @@ static void follow_tail(const MuonGeometry *muon, TrackState track, Response *re
     for (uint32_t station = 0;
          station < MUON_STATIONS && random_chance(&response->random, TAIL_SURVIVAL[station]); station++) {
         fly_to(&track, muon->station_z[station]);
-        hit_station(muon, station, track, STRAY_TIME_WIDTH, response);
+        hit_station(muon, station, track, &STRAY, response);
     }
 }
 
@@ -111,7 +116,7 @@ static void spray(const MuonGeometry *muon, double energy, Response *response)
             const double distance =
                 muon->station_height[station] * pow(random_uniform(random), -1 / SPRAY_POWER);
             const Vector at = random_azimuth(random, distance);
-            hit_station(muon, station, (TrackState){at.x, at.y}, STRAY_TIME_WIDTH, response);
+            hit_station(muon, station, (TrackState){at.x, at.y}, &STRAY, response);
         }
 }
 

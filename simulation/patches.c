@@ -1,32 +1,57 @@
 #include "simulation/patches.h"
 
-/* Sensors stand a little before or behind their layer's plane, so a sloping track meets them elsewhere. */
-static const float MARGIN = 12;
+/* The ends of stereo strips are not level, and a track may not be quite where it is measured. */
+static const float SLACK_X = 0.3f, SLACK_Y = 7;
 
-static uint32_t bin_at(const Patches *patches, double x)
+static uint32_t bin_at(const Patches *patches, float place, uint32_t n_bins)
 {
-    const double bin = (x / patches->reach + 1) * PATCH_BINS / 2;
-    return bin > 0 ? bin < PATCH_BINS ? (uint32_t)bin : PATCH_BINS - 1 : 0;
+    return float_to_bin((place / patches->reach + 1) * 0.5f * (float)n_bins, n_bins);
 }
 
-void patches_add(Patches *patches, uint32_t layer, uint32_t index, const float x[2], const float y[2])
+void patches_add(Patches *patches, uint32_t layer, uint32_t index, const float x[2], const float y[2],
+                 float depth)
 {
-    const Patch patch = {fminf(y[0], y[1]) - MARGIN, fmaxf(y[0], y[1]) + MARGIN, index};
-    const uint32_t last = bin_at(patches, fmaxf(x[0], x[1]) + MARGIN);
-    for (uint32_t bin = bin_at(patches, fminf(x[0], x[1]) - MARGIN); bin <= last; bin++) {
-        bytes_append(&patches->bins[layer][bin], &patch, sizeof patch);
-        patches->failed |= patches->bins[layer][bin].failed;
+    const Patch patch = {(x[0] + x[1]) / 2,
+                         (y[0] + y[1]) / 2,
+                         fabsf(x[0] - x[1]) / 2 + SLACK_X,
+                         fabsf(y[0] - y[1]) / 2 + SLACK_Y,
+                         depth,
+                         index};
+    const uint32_t last_column = bin_at(patches, patch.x + patch.half_x + depth, PATCH_COLUMNS);
+    const uint32_t last_row = bin_at(patches, patch.y + patch.half_y + depth, patches->n_rows);
+    for (uint32_t row = bin_at(patches, patch.y - patch.half_y - depth, patches->n_rows); row <= last_row;
+         row++)
+        for (uint32_t column = bin_at(patches, patch.x - patch.half_x - depth, PATCH_COLUMNS);
+             column <= last_column; column++) {
+            Bytes *bin = &patches->bins[layer][row * PATCH_COLUMNS + column];
+            bytes_append(bin, &patch, sizeof patch);
+            patches->failed |= bin->failed;
+        }
+}
+
+uint32_t patches_find(const Patches *patches, const Crossing *crossing, uint32_t found[MAX_PATCHES_FOUND])
+{
+    const float dxdy = patches->layer_dxdy[crossing->layer];
+    const float y = (float)crossing->position.y, x = (float)crossing->position.x - dxdy * y;
+    const float per_z = 1 / fabsf((float)crossing->direction.z);
+    const float slope_x = fabsf((float)(crossing->direction.x - dxdy * crossing->direction.y)) * per_z;
+    const float slope_y = fabsf((float)crossing->direction.y) * per_z;
+    const uint32_t row = bin_at(patches, y, patches->n_rows);
+    const Bytes *bin =
+        &patches->bins[crossing->layer][row * PATCH_COLUMNS + bin_at(patches, x, PATCH_COLUMNS)];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < N_ITEMS(Patch, *bin) && count < MAX_PATCHES_FOUND; i++) {
+        const Patch *patch = ITEMS(Patch, *bin) + i;
+        found[count] = patch->index;
+        count += (fabsf(x - patch->x) < patch->half_x + slope_x * patch->depth) &
+                 (fabsf(y - patch->y) < patch->half_y + slope_y * patch->depth);
     }
-}
-
-const Bytes *patches_near(const Patches *patches, uint32_t layer, double x)
-{
-    return &patches->bins[layer][bin_at(patches, x)];
+    return count;
 }
 
 void patches_free(Patches *patches)
 {
     for (int layer = 0; layer < SCIFI_LAYERS; layer++)
-        for (int bin = 0; bin < PATCH_BINS; bin++)
+        for (int bin = 0; bin < PATCH_COLUMNS * MAX_PATCH_ROWS; bin++)
             bytes_free(&patches->bins[layer][bin]);
 }

@@ -1,25 +1,30 @@
-/* Finds the sectors or mats of a layer that are near a point: a table of them, in bins across the strips. */
+/* Finds the sectors or mats of a layer that a track may cross: a table of them, in bins. */
 #pragma once
 
 #include "formats/scifi.h"
 #include "simulation/event.h"
 
-enum { PATCH_BINS = 256 };
+enum { PATCH_COLUMNS = 64, MAX_PATCH_ROWS = 16, MAX_PATCHES_FOUND = 16 };
 
+/* x is that of a strip at y = 0. */
 typedef struct {
-    float y_low, y_high;
+    float x, y, half_x, half_y; /* its centre and its extent */
+    float depth;                /* how far it reaches from its layer's plane */
     uint32_t index;
 } Patch;
 
-/* Start zeroed but for `reach`, the largest distance from the beam. */
+/* Start zeroed but for the first three. */
 typedef struct {
-    float reach;
-    Bytes bins[SCIFI_LAYERS][PATCH_BINS]; /* of Patch */
-    bool failed;                          /* memory ran out */
+    float reach;     /* the largest x or y */
+    uint32_t n_rows; /* of bins */
+    const float *layer_dxdy;
+    Bytes bins[SCIFI_LAYERS][PATCH_COLUMNS * MAX_PATCH_ROWS]; /* of Patch */
+    bool failed;                                              /* memory ran out */
 } Patches;
 
-/* x is that of a strip at y = 0. The ends may come in either order, and are moved out by a margin. */
-void patches_add(Patches *patches, uint32_t layer, uint32_t index, const float x[2], const float y[2]);
-/* Of Patch; their y is for the caller to check. */
-const Bytes *patches_near(const Patches *patches, uint32_t layer, double x);
+/* Each pair of ends may come in either order. */
+void patches_add(Patches *patches, uint32_t layer, uint32_t index, const float x[2], const float y[2],
+                 float depth);
+/* Gives how many indices it wrote. */
+uint32_t patches_find(const Patches *patches, const Crossing *crossing, uint32_t found[MAX_PATCHES_FOUND]);
 void patches_free(Patches *patches);

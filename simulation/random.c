@@ -68,7 +68,7 @@ double random_gamma(Random *random, double shape)
 /* Moyal's approximation. Its tail is short, which suits: hard collisions are simulated as delta rays. */
 double random_landau(Random *random, double width)
 {
-    return fmax(0, 1 - 2 * width * log(fabs(random_gaussian(random)) + 1e-9));
+    return 1 - 2 * width * logf((float)fabs(random_gaussian(random)) + 1e-9f);
 }
 
 Vector random_azimuth(Random *random, double length)

@@ -1,48 +1,40 @@
 #include "simulation/response.h"
 
-void response_spread(Response *response, uint32_t particle, double amount, double low, double high,
-                     uint32_t first, uint32_t count)
+void response_spread(Response *response, Comb comb, uint32_t particle, double amount, double low, double high)
 {
-    const double density = amount / (high - low);
-    if (!(low < count))
+    const double density = amount / (high - low), most = UINT16_MAX;
+    if (!(low < comb.count))
         return;
-    for (uint32_t n = low > 0 ? (uint32_t)low : 0; n < count && n < high; n++) {
-        const double overlap = (high < n + 1 ? high : n + 1) - (low > n ? low : n);
-        deposits_add(&response->deposits, first + n, particle, density * overlap);
+    for (uint32_t n = low > 0 ? (uint32_t)low : 0; n < comb.count && n < high; n++) {
+        const double share = density * (least(high, n + 1) - (low > n ? low : n));
+        if (share < comb.threshold)
+            continue;
+        ITEMS_ADD(FiredChannel, response->fired,
+                  (FiredChannel){comb.first + n, (uint32_t)least(share + 0.5, most)});
+        ITEMS_ADD(Link, response->channels, (Link){comb.first + n, particle});
     }
 }
 
-FiredChannel *response_fire(Response *response, double threshold, double gain, size_t *count)
-{
-    deposits_sum(&response->deposits, threshold);
-    const Signal *signals = ITEMS(Signal, response->deposits.signals);
-    const uint32_t n = N_ITEMS(Signal, response->deposits.signals);
-    response->fired.size = 0;
-    FiredChannel *fired = bytes_extend(&response->fired, n * sizeof *fired);
-    *count = fired ? n : 0;
-    for (size_t i = 0; i < *count; i++)
-        fired[i] = (FiredChannel){signals[i].channel, (uint32_t)(signals[i].amount * gain + 0.5)};
-    return fired;
-}
-
-void response_link(Response *response, double least)
+void response_link(Response *response)
 {
     const FiredChannel *fired = ITEMS(FiredChannel, response->fired);
-    for (uint32_t i = 0; i < N_ITEMS(FiredChannel, response->fired); i++)
-        if (fired[i].lhcb_id)
-            deposits_link(&response->deposits, ITEMS(Signal, response->deposits.signals) + i, least,
-                          fired[i].lhcb_id, response->links);
+    const Link *channels = ITEMS(Link, response->channels);
+    const uint32_t n = response_failed(response) ? 0 : N_ITEMS(FiredChannel, response->fired);
+    for (uint32_t i = 0; i < n; i++)
+        if (fired[i].lhcb_id && channels[i].particle != NO_PARTICLE)
+            links_add(response->links, fired[i].lhcb_id, channels[i].particle);
 }
 
 bool response_failed(const Response *response)
 {
-    return deposits_failed(&response->deposits) || response->fired.failed || response->superpixels.failed ||
-           response->finds.failed || response->clusters.failed;
+    return response->channels.failed || response->scratch.failed || response->fired.failed ||
+           response->superpixels.failed || response->finds.failed || response->clusters.failed;
 }
 
 void response_free(Response *response)
 {
-    deposits_free(&response->deposits);
+    bytes_free(&response->channels);
+    bytes_free(&response->scratch);
     bytes_free(&response->fired);
     bytes_free(&response->superpixels);
     bytes_free(&response->finds);

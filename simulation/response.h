@@ -3,7 +3,7 @@
 
 #include "formats/bank_versions.h"
 #include "formats/encoders.h"
-#include "simulation/deposits.h"
+#include "simulation/links.h"
 #include "simulation/patches.h"
 #include "simulation/retina.h"
 
@@ -11,11 +11,11 @@
 typedef struct {
     const SimEvent *event;
     Random random;
-    Bytes *body;  /* takes the banks */
-    Bytes *links; /* takes a Link for each particle in each hit, of the trackers only */
-    Deposits deposits;
-    Bytes fired; /* of FiredChannel */
-    Bytes superpixels, finds, clusters;
+    Bytes *body;    /* takes the banks */
+    Bytes *links;   /* takes a Link for each particle in each hit, of the trackers only */
+    Bytes fired;    /* of FiredChannel */
+    Bytes channels; /* of Link: the fired pixels, or one for each FiredChannel */
+    Bytes superpixels, finds, clusters, scratch;
     RetinaGrid grid;
 } Response;
 
@@ -30,14 +30,17 @@ void muon_respond(const MuonGeometry *muon, Response *response);
 void ut_list_sectors(const UtGeometry *ut, Patches *sectors);
 void scifi_list_mats(const ScifiGeometry *scifi, Patches *mats);
 
-/* For the strips of the UT and the cells of the SciFi. Shares `amount` evenly from `low` to `high`, among the
- * `count` channels from `first` on, channel first + n spanning n to n + 1. */
-void response_spread(Response *response, uint32_t particle, double amount, double low, double high,
-                     uint32_t first, uint32_t count);
-/* Lists the channels that reach `threshold`, with their amounts times `gain`, for an encoder. */
-FiredChannel *response_fire(Response *response, double threshold, double gain, size_t *count);
-/* Once the encoder has named their hits: credits them to the particles that left at least `least`. */
-void response_link(Response *response, double least);
+/* The strips of a UT sector, or the cells of a SciFi die: channel first + n spans n to n + 1. */
+typedef struct {
+    uint32_t first, count;
+    double threshold; /* in the encoder's units */
+} Comb;
+
+/* Shares `amount` evenly from `low` to `high`, and fires the channels that get enough. */
+void response_spread(Response *response, Comb comb, uint32_t particle, double amount, double low,
+                     double high);
+/* Once an encoder has named the fired channels' hits: credits each to its particle. */
+void response_link(Response *response);
 
 /* Whether memory ran out. */
 bool response_failed(const Response *response);

@@ -14,8 +14,9 @@ typedef struct {
 
 /* One sensor's superpixel patterns, with an empty border. Start zeroed; each call leaves it so. */
 typedef struct {
-    uint8_t patterns[VELO_COLUMNS / 2 + 4][VELO_ROWS / 4 + 2];
+    uint8_t patterns[VELO_COLUMNS / 2 + 2][VELO_ROWS / 4 + 2];
 } RetinaGrid;
 
-/* Takes the superpixels of one sensor, marks the isolated ones, and appends a RetinaFind for each cluster. */
+/* Takes the superpixels of one sensor in their order of arrival, marks the isolated ones, and appends a
+ * RetinaFind for each cluster. */
 void retina_find(RetinaGrid *grid, Superpixel *superpixels, size_t count, Bytes *finds);

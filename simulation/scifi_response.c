@@ -3,15 +3,17 @@
 #include "simulation/response.h"
 
 static const double THICKNESS = 1.35, LIGHT_SPREAD = 0.20, JITTER = 0.045, LANDAU_WIDTH = 0.15, STEEPEST = 6;
-static const double THRESHOLD = 0.08, GAIN = 100, EFFICIENCY = 0.975;
+static const double LIGHT = 100, THRESHOLD = 13, EFFICIENCY = 0.975;
 /* Electrons too soft to be followed light some fibres a little way off. */
-static const double STRAY_CHANCE = 0.08, STRAY_RANGE = 0.7, STRAY_LIGHT = 0.7;
-static const double NOISE_CLUSTERS = 431, NOISE_LIGHT = 0.3;
+static const double STRAY_CHANCE = 0.05, STRAY_RANGE = 0.7, STRAY_LIGHT = 70;
+static const double NOISE_CLUSTERS = 431, NOISE_LIGHT = 50;
 static const double REACH = 3300;
 
 void scifi_list_mats(const ScifiGeometry *scifi, Patches *mats)
 {
     mats->reach = (float)REACH;
+    mats->n_rows = 1;
+    mats->layer_dxdy = scifi->layer_dxdy;
     for (uint32_t slot = 0; slot < SCIFI_MAT_SLOTS; slot++) {
         const ScifiMat *mat = &scifi->mats[slot];
         const uint32_t channel = scifi_mat_channel(slot);
@@ -20,8 +22,14 @@ void scifi_list_mats(const ScifiGeometry *scifi, Patches *mats)
         const float x[] = {scifi_fibre_x(mat, mat->first_u),
                            scifi_fibre_x(mat, scifi_cell_u(mat, SCIFI_MAT_CELLS - 1, 1))};
         const float y[] = {mat->y, mat->y + mat->length_y};
-        patches_add(mats, scifi_zone(channel) / 2, slot, x, y);
+        const uint32_t layer = scifi_zone(channel) / 2;
+        patches_add(mats, layer, slot, x, y, fabsf(mat->z - scifi->layer_z[layer]) + fabsf(mat->dzdy * y[1]));
     }
+}
+
+static Comb die_of(uint32_t channel)
+{
+    return (Comb){channel - channel % SCIFI_DIE_CELLS, SCIFI_DIE_CELLS, THRESHOLD};
 }
 
 static void cross_mat(const ScifiMat *mat, uint32_t slot, const Crossing *crossing, Response *response)
@@ -34,19 +42,18 @@ static void cross_mat(const ScifiMat *mat, uint32_t slot, const Crossing *crossi
     const uint32_t cell = scifi_cell_at(mat, u);
     if (cell == NO_INDEX || !(along >= 0 && along <= 1) || !random_chance(random, EFFICIENCY))
         return;
-    const uint32_t die = scifi_mat_channel(slot) + cell - cell % SCIFI_DIE_CELLS;
-    const double pitch = 2 * mat->half_pitch, centre = (u - scifi_cell_u(mat, die, 0)) / pitch + 0.5;
-    const double oblique = fmin(1 / fabs(crossing->direction.z), STEEPEST);
+    const Comb die = die_of(scifi_mat_channel(slot) + cell);
+    const double pitch = 2 * mat->half_pitch, centre = (u - scifi_cell_u(mat, die.first, 0)) / pitch + 0.5;
+    const double oblique = least(1 / fabs(crossing->direction.z), STEEPEST);
     const double sweep =
         oblique * (crossing->direction.x - mat->dxdy * crossing->direction.y) * THICKNESS / 2;
     const double half = sqrt(sweep * sweep + LIGHT_SPREAD * LIGHT_SPREAD) / pitch;
-    const double light = oblique * crossing->ionisation * random_landau(random, LANDAU_WIDTH);
-    response_spread(response, crossing->particle, light, centre - half, centre + half, die, SCIFI_DIE_CELLS);
+    const double light = LIGHT * oblique * crossing->ionisation * random_landau(random, LANDAU_WIDTH);
+    response_spread(response, die, crossing->particle, light, centre - half, centre + half);
     if (random_chance(random, STRAY_CHANCE * oblique)) {
         const double range = random_exponential(random), reach = range * STRAY_RANGE / pitch;
         const double low = random_chance(random, 0.5) ? centre : centre - reach;
-        response_spread(response, crossing->particle, STRAY_LIGHT * range, low, low + reach, die,
-                        SCIFI_DIE_CELLS);
+        response_spread(response, die, crossing->particle, STRAY_LIGHT * range, low, low + reach);
     }
 }
 
@@ -59,8 +66,7 @@ static void add_noise(Response *response)
         if (!scifi_channel_exists(channel))
             continue;
         const double low = channel % SCIFI_DIE_CELLS + random_in(&response->random, 0.2, 0.8);
-        response_spread(response, NO_PARTICLE, NOISE_LIGHT, low, low + 1, channel - channel % SCIFI_DIE_CELLS,
-                        SCIFI_DIE_CELLS);
+        response_spread(response, die_of(channel), NO_PARTICLE, NOISE_LIGHT, low, low + 1);
         n--;
     }
 }
@@ -68,21 +74,15 @@ static void add_noise(Response *response)
 void scifi_respond(const ScifiGeometry *scifi, const Patches *mats, uint32_t version, Response *response)
 {
     const Bytes *crossings = &response->event->crossings[PART_SCIFI];
-    response->deposits.deposits.size = 0;
+    response->fired.size = response->channels.size = 0;
     for (uint32_t i = 0; i < N_ITEMS(Crossing, *crossings); i++) {
         const Crossing *crossing = ITEMS(Crossing, *crossings) + i;
-        const Vector at = crossing->position;
-        const Bytes *near =
-            patches_near(mats, crossing->layer, at.x - scifi->layer_dxdy[crossing->layer] * at.y);
-        for (uint32_t k = 0; k < N_ITEMS(Patch, *near); k++) {
-            const Patch patch = ITEMS(Patch, *near)[k];
-            if (at.y > patch.y_low && at.y < patch.y_high)
-                cross_mat(&scifi->mats[patch.index], patch.index, crossing, response);
-        }
+        uint32_t near[MAX_PATCHES_FOUND];
+        for (uint32_t k = 0, n = patches_find(mats, crossing, near); k < n; k++)
+            cross_mat(&scifi->mats[near[k]], near[k], crossing, response);
     }
     add_noise(response);
-    size_t count;
-    FiredChannel *cells = response_fire(response, THRESHOLD, GAIN, &count);
-    scifi_encode(response->body, scifi, version, cells, count);
-    response_link(response, THRESHOLD / 2);
+    scifi_encode(response->body, scifi, version, ITEMS(FiredChannel, response->fired),
+                 N_ITEMS(FiredChannel, response->fired));
+    response_link(response);
 }

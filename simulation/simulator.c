@@ -123,7 +123,7 @@ Status simulator_event(const Simulator *simulator, uint64_t number, Workbench *b
     const size_t start = begin_record(simulator, number, records);
     respond(simulator, random, bench, records);
     if (settings->with_truth)
-        truth_record(&bench->event, bench->links, &bench->response.deposits, &bench->truth);
+        truth_record(&bench->event, bench->links, &bench->response.scratch, &bench->truth);
     if (settings->with_truth && !workbench_failed(bench))
         truth_write(&bench->truth, records);
     mdf_record_end(records, start);

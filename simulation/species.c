@@ -190,11 +190,6 @@ int32_t species_choose(const Abundance *list, size_t count, double uniform)
     return list[i].pid;
 }
 
-bool pid_is_hadron(int32_t pid)
-{
-    return abs(pid) > 100;
-}
-
 bool pid_has_quark(int32_t pid, int quark)
 {
     const int32_t code = abs(pid);

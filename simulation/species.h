@@ -82,7 +82,11 @@ Status species_named(const char *name, int32_t *pid, Error *err);
 const Decay *species_choose_decay(int32_t pid, double uniform);
 int32_t species_choose(const Abundance *list, size_t count, double uniform);
 
-bool pid_is_hadron(int32_t pid);
+static inline bool pid_is_hadron(int32_t pid)
+{
+    return pid > 100 || pid < -100;
+}
+
 /* Whether it is a hadron with a quark of that number: 4 for charm, 5 for beauty. */
 bool pid_has_quark(int32_t pid, int quark);
 /* A K0 or a hyperon. */

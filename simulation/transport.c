@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-static const double FIELD_END_Z = 9550;     /* the model ends here, and little field is left */
+static const double FIELD_END_Z = 9400;     /* the model ends here, and little field is left */
 static const double MOST_OBLIQUE_PLANE = 5; /* path over thickness */
 /* Within this distance of its plane, plus this share of its length, a step is completed in a straight line.
  */
@@ -26,11 +26,6 @@ typedef struct {
     double to_decay;  /* path left */
     bool in_pipe;
 } Journey;
-
-static double least(double a, double b)
-{
-    return a < b ? a : b;
-}
 
 /* A plane that the particle is on keeps its side. */
 static void update_gap(Journey *journey)
@@ -61,10 +56,39 @@ static void move(Journey *journey, double bending, double length)
 typedef struct {
     int plane; /* -1 if none lies ahead */
     double length;
+    bool collides; /* a neutral particle is to collide there */
 } Step;
 
+static bool is_outside(const Plane *plane, Vector point)
+{
+    return (fabs(point.x) > plane->half_x) | (fabs(point.y) > plane->half_y);
+}
+
+/* Matter does nothing to a neutral particle until it collides, so it goes there at once. */
+static Step plan_neutral_step(const Journey *journey)
+{
+    const Ray *ray = &journey->flight.ray;
+    const Material *material = journey->material;
+    const int way = ray->direction.z > 0 ? 1 : -1, last = way > 0 ? material->n_planes - 1 : 0;
+    const double path_per_z = 1 / (ray->direction.z + way * 1e-9);
+    const Opacity opacity = flight_opacity(&journey->flight);
+    double free_paths =
+        random_exponential(journey->flight.random) / least(fabs(path_per_z), MOST_OBLIQUE_PLANE);
+    for (int i = way > 0 ? journey->gap : journey->gap - 1; i != last + way; i += way) {
+        const Plane *plane = &material->planes[i];
+        const double straight = (plane->z - ray->position.z) * path_per_z;
+        if (straight > journey->to_decay)
+            return (Step){i, journey->to_decay};
+        const Vector point = vector_add(ray->position, straight, ray->direction);
+        free_paths -= plane_matter(plane, point).thickness * opacity_in(opacity, plane->substance);
+        if ((free_paths < 0) | plane->pipe_steps | (i == last) | is_outside(plane, point))
+            return (Step){i, straight, free_paths < 0};
+    }
+    return (Step){-1};
+}
+
 /* Towards the first plane that the particle may find matter in. */
-static Step plan_step(const Journey *journey, double bending)
+static Step plan_charged_step(const Journey *journey, double bending)
 {
     const Ray *ray = &journey->flight.ray;
     const Material *material = journey->material;
@@ -99,25 +123,25 @@ static bool is_lost(const Journey *journey, double bending)
     const Plane *ahead = &journey->material->planes[journey->gap];
     const double to_tracker =
         least(ray->position.z - ahead->tracker_before, ahead->tracker_after - ray->position.z);
-    return fabs(ray->position.x) > ahead->half_x || fabs(ray->position.y) > ahead->half_y ||
-           to_tracker * fabs(bending * ray->field.y) > TRAPPED_RADII;
+    return is_outside(ahead, ray->position) || to_tracker * fabs(bending * ray->field.y) > TRAPPED_RADII;
 }
 
-static void cross_plane(Flight *flight, const Plane *plane)
+static void cross_plane(Flight *flight, const Plane *plane, bool collides)
 {
     const Ray *ray = &flight->ray;
-    Matter matter = plane_matter(plane, ray->position);
-    if (plane->part == PART_ECAL || (plane->part != PART_PASSIVE && flight->charge)) {
-        Crossing *crossing = bytes_extend(&flight->event->crossings[plane->part], sizeof *crossing);
-        if (crossing)
-            *crossing = (Crossing){ray->position, ray->direction, flight->p, flight_ionisation(flight),
-                                   flight->index, plane->index};
-    }
-    if (matter.thickness > 0) {
-        const double oblique = least(1 / fabs(ray->direction.z), MOST_OBLIQUE_PLANE);
-        matter.thickness *= oblique;
-        flight_cross(flight, matter, oblique * plane->depth);
-    }
+
+    if (plane->part == PART_ECAL || (plane->part != PART_PASSIVE && flight->charge))
+        ITEMS_ADD(Crossing, flight->event->crossings[plane->part],
+                  (Crossing){ray->position, ray->direction, flight->p, flight_ionisation(flight),
+                             flight->index, plane->index});
+    const double oblique = least(1 / fabs(ray->direction.z), MOST_OBLIQUE_PLANE);
+    if (collides)
+        flight_collide(flight, plane->substance, oblique * plane->depth);
+    if (!flight->charge)
+        return;
+    const Matter matter = plane_matter(plane, ray->position);
+    if (matter.thickness > 0)
+        flight_cross(flight, (Matter){matter.substance, oblique * matter.thickness}, oblique * plane->depth);
 }
 
 /* Crosses the step's plane, if the step has come to it. */
@@ -135,12 +159,20 @@ static void arrive(Journey *journey, Step step, bool forwards)
     ray->position = vector_add(ray->position, left, ray->direction);
     ray->position.z = plane->z;
     journey->n_idle_steps = 0;
-    if (fabs(ray->position.x) > plane->half_x || fabs(ray->position.y) > plane->half_y)
+    if (is_outside(plane, ray->position))
         journey->flight.p = 0;
     else
-        cross_plane(&journey->flight, plane);
+        cross_plane(&journey->flight, plane, step.collides);
     /* It may have been scattered back, out of the side that it came in by. */
     journey->gap = step.plane + (ray->direction.z > 0);
+}
+
+static bool is_in_pipe(const Journey *journey, Step step)
+{
+    const Vector point = journey->flight.ray.position;
+    const double reach =
+        journey->material->planes[step.plane > journey->gap ? step.plane : journey->gap].pipe_reach;
+    return point.x * point.x + point.y * point.y < reach * reach && pipe_holds(point);
 }
 
 /* Tells whether the particle goes on. */
@@ -151,12 +183,12 @@ static bool take_step(Journey *journey)
     const double bending = q_over_p(flight);
     if (is_lost(journey, bending))
         return false;
-    Step step = plan_step(journey, bending);
+    Step step = flight->charge ? plan_charged_step(journey, bending) : plan_neutral_step(journey);
     if (step.plane < 0)
         return false;
     const Ray start = *ray;
     move(journey, bending, step.length);
-    if (pipe_holds(ray->position) != journey->in_pipe) {
+    if (is_in_pipe(journey, step) != journey->in_pipe) {
         step.length *= pipe_crossing(start.position, ray->position, journey->in_pipe);
         *ray = start;
         move(journey, bending, step.length);
@@ -202,6 +234,7 @@ static void follow(const Material *material, const FieldMap *map, uint32_t index
         .to_decay = isfinite(particle->c_t) ? particle->c_t * p / particle->mass : INFINITY,
         .in_pipe = pipe_holds(particle->position),
     };
+    update_gap(&journey);
     if (particle->charge)
         journey.flight.ray.field = field_map_at(map, particle->position);
     for (int step = 0; step < MAX_STEPS && take_step(&journey); step++)

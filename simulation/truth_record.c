@@ -21,22 +21,25 @@ static uint32_t layer_of(TruthDetector detector, uint32_t id)
     return 2 * bits_get(id, SCIFI_ID_STATION) + (layer == 1 || layer == 2);
 }
 
-/* Takes the sorted links of one particle in one detector, each once; tells whether they make it
- * reconstructible. */
-static bool take_hits(const Deposit **next, const Deposit *end, uint32_t channel, const Bytes *links,
-                      TruthParticle *out, Truth *truth)
+static uint32_t particle_at(const Bytes *links, uint32_t index)
+{
+    return index < N_ITEMS(Link, *links) ? ITEMS(Link, *links)[index].particle : NO_PARTICLE;
+}
+
+/* Takes the particle's links from `*next` on, each once; tells whether they make it reconstructible. */
+static bool take_hits(TruthDetector detector, const Bytes *links, uint32_t *next, TruthParticle *out,
+                      Truth *truth)
 {
     static const int LAYERS_NEEDED[N_TRUTH_DETECTORS] = {LEAST_VELO_MODULES, 2, 2 * SCIFI_STATIONS};
-    const TruthDetector detector = channel % N_TRUTH_DETECTORS;
     const uint32_t first = out->first_hit[detector] = N_ITEMS(uint32_t, truth->hit_ids);
     uint64_t layers = 0;
-    for (; *next < end && (*next)->channel == channel; ++*next) {
-        const uint32_t id = ITEMS(Link, links[detector])[(*next)->particle].lhcb_id;
+    for (; particle_at(links, *next) == out->key; ++*next) {
+        const uint32_t id = ITEMS(Link, *links)[*next].id;
         uint32_t i = N_ITEMS(uint32_t, truth->hit_ids);
         while (i > first && ITEMS(uint32_t, truth->hit_ids)[i - 1] != id)
             i--;
         if (i == first)
-            BYTES_PUT(&truth->hit_ids, uint32_t, id);
+            ITEMS_ADD(uint32_t, truth->hit_ids, id);
         layers |= (uint64_t)1 << layer_of(detector, id);
     }
     out->n_hits[detector] = N_ITEMS(uint32_t, truth->hit_ids) - first;
@@ -116,30 +119,25 @@ static void record_pvs(const SimEvent *event, Bytes *scratch, Truth *truth)
         recorded[i].n_pvs = n_pvs;
 }
 
-void truth_record(const SimEvent *event, const Bytes links[N_TRUTH_DETECTORS], Deposits *deposits,
-                  Truth *truth)
+void truth_record(const SimEvent *event, Bytes links[N_TRUTH_DETECTORS], Bytes *scratch, Truth *truth)
 {
-    /* The links are sorted as deposits: each in the channel of its particle and detector, under its own
-     * index. */
-    deposits->deposits.size = truth->particles.size = truth->hit_ids.size = truth->pvs.size = 0;
-    for (uint32_t detector = 0; detector < N_TRUTH_DETECTORS; detector++)
-        for (uint32_t i = 0; i < N_ITEMS(Link, links[detector]); i++)
-            deposits_add(deposits, ITEMS(Link, links[detector])[i].particle * N_TRUTH_DETECTORS + detector, i,
-                         0);
-    deposits_sum(deposits, INFINITY);
-    if (deposits_failed(deposits))
-        return;
-    const Deposit *next = ITEMS(Deposit, deposits->deposits),
-                  *end = next + N_ITEMS(Deposit, deposits->deposits);
-    while (next < end) {
-        const uint32_t index = next->channel / N_TRUTH_DETECTORS, channel = index * N_TRUTH_DETECTORS;
+    truth->particles.size = truth->hit_ids.size = truth->pvs.size = 0;
+    for (int detector = 0; detector < N_TRUTH_DETECTORS; detector++)
+        links_sort_by_particle(&links[detector], scratch);
+    uint32_t next[N_TRUTH_DETECTORS] = {0};
+    for (;;) {
+        uint32_t index = NO_PARTICLE;
+        for (int detector = 0; detector < N_TRUTH_DETECTORS; detector++)
+            index = min_u32(index, particle_at(&links[detector], next[detector]));
+        if (index == NO_PARTICLE)
+            break;
         TruthParticle out = describe(ITEMS(Particle, event->particles), index);
-        out.has_velo = take_hits(&next, end, channel + TRUTH_VELO, links, &out, truth);
-        out.has_ut = take_hits(&next, end, channel + TRUTH_UT, links, &out, truth);
-        out.has_scifi = take_hits(&next, end, channel + TRUTH_SCIFI, links, &out, truth);
+        out.has_velo = take_hits(TRUTH_VELO, &links[TRUTH_VELO], &next[TRUTH_VELO], &out, truth);
+        out.has_ut = take_hits(TRUTH_UT, &links[TRUTH_UT], &next[TRUTH_UT], &out, truth);
+        out.has_scifi = take_hits(TRUTH_SCIFI, &links[TRUTH_SCIFI], &next[TRUTH_SCIFI], &out, truth);
         out.is_long = out.has_velo && out.has_scifi;
         out.is_downstream = out.has_ut && out.has_scifi;
         bytes_append(&truth->particles, &out, sizeof out);
     }
-    record_pvs(event, &deposits->scratch, truth);
+    record_pvs(event, scratch, truth);
 }

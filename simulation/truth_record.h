@@ -2,8 +2,7 @@
 #pragma once
 
 #include "formats/truth.h"
-#include "simulation/deposits.h"
+#include "simulation/links.h"
 
-/* Fills `truth` with every collision, and each particle that has a link. `deposits` is scratch. */
-void truth_record(const SimEvent *event, const Bytes links[N_TRUTH_DETECTORS], Deposits *deposits,
-                  Truth *truth);
+/* Fills `truth` with every collision, and each particle that has a link. Sorts the links. */
+void truth_record(const SimEvent *event, Bytes links[N_TRUTH_DETECTORS], Bytes *scratch, Truth *truth);

@@ -7,6 +7,12 @@ typedef struct {
     double x, y, z;
 } Vector;
 
+/* As fmin, but one instruction; `b` if either is not a number. */
+static inline double least(double a, double b)
+{
+    return a < b ? a : b;
+}
+
 static inline Vector vector_scale(double factor, Vector a)
 {
     return (Vector){factor * a.x, factor * a.y, factor * a.z};
