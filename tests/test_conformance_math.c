@@ -115,7 +115,7 @@ static const struct {
     double (*error)(float x);
     double bound;
 } FUNCTIONS[] = {
-    {"log_f32", log_error, 2e-7}, {"exp_f32", exp_error, 2e-7}, {"atan2_f32", atan2_error, 4e-7}};
+    {"log_f32", log_error, 1.1e-7}, {"exp_f32", exp_error, 8e-8}, {"atan2_f32", atan2_error, 3e-7}};
 
 START_TEST(functions_keep_their_stated_bounds)
 {

@@ -58,7 +58,7 @@ INLINE uint32_t float_to_bin(float value, uint32_t count)
     return (uint32_t)(int32_t)clamp_f32(value, 0.0f, (float)(int32_t)(count - 1));
 }
 
-/* Within 4e-7 of the angle, for finite arguments; 0 at the origin. */
+/* Within 3e-7 of the angle, for finite arguments; 0 at the origin. The sign of a zero is ignored. */
 INLINE float atan2_f32(float y, float x)
 {
     const float abs_x = fabsf(x), abs_y = fabsf(y), larger = max_f32(abs_x, abs_y);
@@ -76,7 +76,8 @@ INLINE float atan2_f32(float y, float x)
     return y < 0.0f ? -angle : angle;
 }
 
-/* Within 2e-7 of the logarithm, relative to max(1, |result|). Below 1.2e-38, and for NaN, as for 1.2e-38. */
+/* Within 1.1e-7 of the logarithm, relative to max(1, |result|). Below 1.2e-38, and for NaN, as for 1.2e-38.
+ */
 INLINE float log_f32(float value)
 {
     /* value = 2^exponent * mantissa, with the mantissa within a factor sqrt(2) of 1. */
@@ -89,7 +90,7 @@ INLINE float log_f32(float value)
     return fmaf(exponent, 0.693147181f, fmaf(s * s2, series, 2.0f * s));
 }
 
-/* Within 2e-7 of the exponential, relatively. The argument is clamped to -87 .. 88; NaN reads as -87. */
+/* Within 8e-8 of the exponential, relatively. The argument is clamped to -87 .. 88; NaN reads as -87. */
 INLINE float exp_f32(float value)
 {
     const float x = clamp_f32(value, -87.0f, 88.0f);
