@@ -58,7 +58,14 @@ set_property(SOURCE backend/backend.c PROPERTY COMPILE_DEFINITIONS WINNOW_BUILT_
 set_property(SOURCE memory/manager.c PROPERTY COMPILE_DEFINITIONS MALLOC_ENGINE=${MALLOC_ENGINE})
 set_property(SOURCE app/trigger_command.c PROPERTY COMPILE_DEFINITIONS WINNOW_VERSION="${PROJECT_VERSION}")
 
-add_library(winnow_app OBJECT ${APP_SOURCES})
+# The built-in sequences are planned now, and become C tables.
+file(GLOB SEQUENCES CONFIGURE_DEPENDS sequences/*.json)
+add_executable(sequence_generator configuration/generator.c)
+target_link_libraries(sequence_generator PRIVATE winnow_core)
+add_custom_command(OUTPUT built_in_sequences.c DEPENDS sequence_generator ${SEQUENCES}
+  COMMAND sequence_generator built_in_sequences.c ${SEQUENCES})
+
+add_library(winnow_app OBJECT ${APP_SOURCES} built_in_sequences.c)
 target_link_libraries(winnow_app PUBLIC winnow_core)
 
 winnow_add_kernels(winnow_kernels ${ALGORITHM_SOURCES})

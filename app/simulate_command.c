@@ -1,11 +1,11 @@
 /* winnow simulate: writes simulated events as an MDF file. */
 #include "app/detector_options.h"
 #include "base/clock.h"
+#include "base/cores.h"
 #include "base/text.h"
 #include "simulation/production.h"
 
 #include <inttypes.h>
-#include <sched.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -162,18 +162,12 @@ static Status simulate(const Request *request, Error *err)
     return status;
 }
 
-static uint64_t count_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
-}
-
 static Status run(int argc, char **argv, Error *err)
 {
     Request request = {.n_events = 1000,
                        .first_event = 1,
                        .seed = 1,
-                       .n_threads = count_cores(),
+                       .n_threads = host_core_count(),
                        .process = "minbias",
                        .pileup = -1};
     const Option options[] = {

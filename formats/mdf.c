@@ -115,6 +115,17 @@ static Status expand_block(Cursor *stored, Bytes *out, Error *err)
     return FAIL(err, "unknown compression, tag %02x %02x", tag[0], tag[1]);
 }
 
+size_t mdf_body_size(const uint8_t *record, const MdfHeader *header)
+{
+    const size_t stored_size = header->size - header->header_size;
+    if (!header->compressed)
+        return stored_size;
+    Cursor block = cursor_over(record + header->header_size, MDF_PEEK_BYTES - MDF_HEADER_BYTES);
+    cursor_take(&block, 3, 1);
+    const bool is_only_block = cursor_u24(&block) + block.size >= stored_size;
+    return is_only_block ? cursor_u24(&block) : MDF_MAX_BYTES;
+}
+
 Status mdf_body(const uint8_t *record, const MdfHeader *header, Bytes *scratch, Cursor *body, Error *err)
 {
     *body = cursor_over(record + header->header_size, header->size - header->header_size);

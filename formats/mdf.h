@@ -7,6 +7,7 @@
 enum {
     MDF_HEADER_BYTES = 48, /* of version 3, which we write; the longest */
     MDF_PREFIX_BYTES = 20, /* what every version has */
+    MDF_PEEK_BYTES = MDF_HEADER_BYTES + 9,
     MDF_CHECKSUM_FROM = 16,
     MDF_MAX_BYTES = 32 << 20, /* of a record, and of a body once expanded */
 };
@@ -20,6 +21,9 @@ typedef struct {
 
 /* Reads MDF_PREFIX_BYTES. False unless the three lengths agree and the rest is a header that we know. */
 bool mdf_header_read(const uint8_t *bytes, MdfHeader *header);
+
+/* How much memory the body takes once expanded, at most, from the record's first MDF_PEEK_BYTES. */
+size_t mdf_body_size(const uint8_t *record, const MdfHeader *header);
 
 /* The record's banks: in place, or expanded into `scratch`. Does not verify the checksum. */
 Status mdf_body(const uint8_t *record, const MdfHeader *header, Bytes *scratch, Cursor *body, Error *err);

@@ -34,6 +34,11 @@ typedef struct {
     const char *default_text;
 } ParameterInfo;
 
+bool parameter_on_device(const ParameterInfo *parameter);
+bool parameter_is_input(const ParameterInfo *parameter);
+bool parameter_is_output(const ParameterInfo *parameter);
+bool parameter_is_property(const ParameterInfo *parameter);
+
 typedef enum {
     ROLE_PLAIN,
     ROLE_VALIDATOR, /* --validate adds it if the sequence makes its inputs */

@@ -2,9 +2,9 @@
 #include "backend/cpu/kernels.h"
 #include "backend/table.h"
 #include "base/clock.h"
+#include "base/cores.h"
 #include "base/text.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,9 +60,7 @@ static Status device_open(Device *device, Error *err)
     }
     ((CpuDevice *)device)->level = level;
 
-    cpu_set_t allowed;
-    const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
-    device->info.n_processors = (uint32_t)(known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN));
+    device->info.n_processors = host_core_count();
     device->info.memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     snprintf(device->info.name, sizeof device->info.name, "CPU (%s)", LEVEL_NAMES[level]);
     return STATUS_OK;

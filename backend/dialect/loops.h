@@ -25,6 +25,17 @@
 
 #define NO_KEY 0xFFFFFFFFU
 
+/* The two lowest keys so far. Start as {NO_KEY, NO_KEY}; an unused `second` costs nothing. */
+typedef struct {
+    uint32_t first, second;
+} Lowest;
+
+INLINE void lowest_offer(Lowest *lowest, uint32_t key)
+{
+    lowest->second = min_u32(lowest->second, max_u32(lowest->first, key));
+    lowest->first = min_u32(lowest->first, key);
+}
+
 #if DIALECT_CPU
 
 #define CHUNK 8U
@@ -36,26 +47,33 @@
 #ifdef __AVX2__
 #include <immintrin.h>
 
-INLINE uint32_t chunk_lowest(const uint32_t *keys)
+/* In every lane. */
+INLINE __m256i lowest_lane(__m256i keys)
 {
-    const __m256i all = _mm256_loadu_si256((const __m256i *)keys);
-    __m128i lowest = _mm_min_epu32(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1));
-    lowest = _mm_min_epu32(lowest, _mm_shuffle_epi32(lowest, 0x4E));
-    return (uint32_t)_mm_cvtsi128_si32(_mm_min_epu32(lowest, _mm_shuffle_epi32(lowest, 0xB1)));
+    keys = _mm256_min_epu32(keys, _mm256_permute2x128_si256(keys, keys, 1));
+    keys = _mm256_min_epu32(keys, _mm256_shuffle_epi32(keys, 0x4E));
+    return _mm256_min_epu32(keys, _mm256_shuffle_epi32(keys, 0xB1));
+}
+
+INLINE void lowest_of_chunk(Lowest *lowest, const uint32_t *keys)
+{
+    const __m256i all = _mm256_loadu_si256((const __m256i *)keys), first = lowest_lane(all);
+    const __m256i second = lowest_lane(_mm256_or_si256(all, _mm256_cmpeq_epi32(all, first)));
+    lowest_offer(lowest, (uint32_t)_mm_cvtsi128_si32(_mm256_castsi256_si128(first)));
+    lowest->second = min_u32(lowest->second, (uint32_t)_mm_cvtsi128_si32(_mm256_castsi256_si128(second)));
 }
 #else
-INLINE uint32_t chunk_lowest(const uint32_t *keys)
+INLINE void lowest_of_chunk(Lowest *lowest, const uint32_t *keys)
 {
-    uint32_t lowest = keys[0];
-    for (uint32_t k = 1; k < CHUNK; k++)
-        lowest = min_u32(lowest, keys[k]);
-    return lowest;
+    for (uint32_t k = 0; k < CHUNK; k++)
+        lowest_offer(lowest, keys[k]);
 }
 #endif
 
-/* Lowers `best` to the lowest `key`, an expression of `i`, over begin .. end - 1. This is one thread's
- * search of a short range: the CPU tries eight at once, reading VECTOR_SLACK elements past the range. */
-#define LOWEST_KEY(best, i, begin, end, key)                                         \
+/* Offers `lowest` the `key`, an expression of `i`, for each i in begin .. end - 1; the keys must differ.
+ * This is one thread's search of a short range: the CPU tries eight at once, reading VECTOR_SLACK elements
+ * past the range. */
+#define LOWEST_KEYS(lowest, i, begin, end, key)                                      \
     do {                                                                             \
         uint32_t i##_first = (begin);                                                \
         const uint32_t i##_end = (end);                                              \
@@ -67,7 +85,7 @@ INLINE uint32_t chunk_lowest(const uint32_t *keys)
                 const size_t i = (size_t)i##_first + (size_t)i##_lane;               \
                 i##_keys[i##_lane] = (key) | (i##_lane < i##_left ? 0 : NO_KEY);     \
             }                                                                        \
-            (best) = min_u32(best, chunk_lowest(i##_keys));                          \
+            lowest_of_chunk(&(lowest), i##_keys);                                    \
             i##_first += CHUNK;                                                      \
         } while (__builtin_expect(i##_first < i##_end, 0));                          \
     } while (0)
@@ -88,11 +106,11 @@ INLINE uint32_t chunk_lowest(const uint32_t *keys)
 #define FOR_EACH_IN_CHUNK(k) for (uint32_t k = 0; k < CHUNK; k++)
 #define FOR_EACH_IN_SIMD(i, begin, end) FOR_EACH_THREAD (i, begin, end)
 
-#define LOWEST_KEY(best, i, begin, end, key)                          \
+#define LOWEST_KEYS(lowest, i, begin, end, key)                       \
     do {                                                              \
         NO_UNROLL                                                     \
         for (uint32_t i = (begin), i##_end = (end); i < i##_end; i++) \
-            (best) = min_u32(best, key);                              \
+            lowest_offer(&(lowest), key);                             \
     } while (0)
 
 #define APPEND_IF(keep, list, count, item)              \
@@ -107,6 +125,14 @@ INLINE uint32_t chunk_size(uint32_t first, uint32_t count)
 {
     return CHUNK == 1 ? 1 : min_u32(CHUNK, count - first);
 }
+
+/* As LOWEST_KEYS, for one uint32_t. */
+#define LOWEST_KEY(best, i, begin, end, key)         \
+    do {                                             \
+        Lowest i##_lowest = {best, NO_KEY};          \
+        LOWEST_KEYS(i##_lowest, i, begin, end, key); \
+        (best) = i##_lowest.first;                   \
+    } while (0)
 
 /* A key that orders by a score, which is not negative, and then by an index below 2^index_bits. */
 INLINE uint32_t score_key(float score, uint32_t index, uint32_t index_bits)

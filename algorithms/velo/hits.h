@@ -1,0 +1,41 @@
+/* Decoded VELO hits: columns, ordered by station and then by bin of azimuth about the beam. Lengths in mm. */
+#pragma once
+
+#include "formats/beamline.h"
+#include "formats/velo.h"
+#include "framework/algorithm.h"
+
+enum { VELO_AZIMUTH_BINS = 128, VELO_BINS = VELO_STATIONS * VELO_AZIMUTH_BINS };
+
+#define VELO_HIT_IDS(X, KIND) X(KIND, uint32_t, velo_hit_ids, "LHCbIDs")
+#define VELO_HITS(X, KIND)                                                            \
+    X(KIND, float, velo_hit_x, "mm")                                                  \
+    X(KIND, float, velo_hit_y, "mm")                                                  \
+    X(KIND, float, velo_hit_z, "mm")                                                  \
+    X(KIND, uint32_t, velo_hit_bins, "the first hit of each bin, and then the count") \
+    X(KIND, uint32_t, n_velo_hits, "for each event")
+
+typedef struct {
+    const float *x, *y, *z;
+    const uint32_t *bins;
+} VeloHits;
+
+#define VELO_HITS_OF(a, event)                                                                       \
+    {                                                                                                \
+        SHARE((a)->velo_hit_x, event), SHARE((a)->velo_hit_y, event), SHARE((a)->velo_hit_z, event), \
+            SHARE((a)->velo_hit_bins, event)                                                         \
+    }
+
+/* 1 / (|x| + |y|): a step of d across the line of sight changes velo_azimuth by at most d times this, in
+ * quarters of a turn. */
+INLINE float velo_inverse_radius(float x, float y)
+{
+    return 1.0f / (fabsf(x) + fabsf(y) + 1e-3f);
+}
+
+/* Rises with the true azimuth from 0 to VELO_AZIMUTH_BINS, and needs no arctangent. */
+INLINE float velo_azimuth(float x, float y, float inverse_radius)
+{
+    const float quarter = 0.25f * (float)VELO_AZIMUTH_BINS, rise = y * inverse_radius * quarter;
+    return x >= 0.0f ? quarter + rise : 3.0f * quarter - rise;
+}
