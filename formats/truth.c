@@ -86,8 +86,10 @@ void truth_write(Truth *truth, Bytes *body)
     BYTES_PUT(stream, uint32_t, (uint32_t)n_particles);
     for (size_t i = 0; i < n_particles; i++) {
         const TruthParticle *particle = (const TruthParticle *)truth->particles.data + i;
-#define WRITE_FIELD(type, name, first_version) bytes_append(stream, &particle->name, sizeof(type));
+        uint8_t fields[sizeof *particle], *end = fields;
+#define WRITE_FIELD(type, name, first_version) end = mempcpy(end, &particle->name, sizeof(type));
         TRUTH_PARTICLE_FIELDS(WRITE_FIELD)
+        bytes_append(stream, fields, (size_t)(end - fields));
         for (int detector = 0; detector < N_TRUTH_DETECTORS; detector++) {
             BYTES_PUT(stream, uint32_t, particle->n_hits[detector]);
             if (particle->n_hits[detector])
