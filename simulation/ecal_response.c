@@ -23,12 +23,26 @@ static const double MOST_SPOTTED = 50e3;
 static const double HOLE = 200;
 static const double NOISE_COUNTS = 1.2;
 
+/* As calo_wall_cell, but quicker: most spots are near the beam. */
+static uint32_t cell_at(double x, double y)
+{
+    enum { FAR = 1024 }; /* from here, a conversion rounds down */
+    if (!(fabs(x) + fabs(y) < FAR / (double)CALO_AREAS))
+        return CALO_NONE;
+    uint32_t cell = CALO_NONE;
+    for (int area = CALO_AREAS - 1; area >= 0 && cell == CALO_NONE; area--)
+        cell = calo_area_cell(CALO_AREA_TABLE[area], (int)(x * (area + 1) + FAR) - FAR,
+                              (int)(y * (area + 1) + FAR) - FAR);
+    return cell;
+}
+
 static void drop_spots(const CaloGeometry *ecal, const Crossing *crossing, const Profile *profile,
                        double energy, Random *random, float *energies)
 {
     const CaloPlane front = ecal->planes[CALO_FRONT];
     const Vector normal = {front.a, front.b, front.c};
     const Vector entry = crossing_at_plane(crossing, vector_scale(-front.d, normal), normal);
+    const double per_module = 1 / ecal->module_size;
     /* In pairs, on opposite sides of the line. */
     const int n_pairs = 1 + (int)sqrt(fmin(energy, MOST_SPOTTED) / profile->pair_energy);
     for (int i = 0; i < n_pairs; i++) {
@@ -36,9 +50,10 @@ static void drop_spots(const CaloGeometry *ecal, const Crossing *crossing, const
         const double width = random_chance(random, profile->halo_share) ? profile->halo : profile->core;
         const Vector centre = vector_add(entry, depth, crossing->direction),
                      offset = random_gaussian_pair(random, width);
+        const double wall_y = ecal->wall_y.b * centre.y + ecal->wall_y.c * centre.z + ecal->wall_y.d;
         for (int side = -1; side <= 1; side += 2) {
-            const Vector spot = vector_add(centre, side, offset);
-            const uint32_t cell = calo_cell_at(ecal, (float)spot.x, (float)spot.y, (float)spot.z);
+            const uint32_t cell =
+                cell_at((centre.x + side * offset.x) * per_module, (wall_y + side * offset.y) * per_module);
             if (cell != CALO_NONE)
                 energies[cell] += (float)(energy / (2 * n_pairs));
         }

@@ -11,6 +11,8 @@ static const double MEV_PER_TESLA_MM = 0.299792458;
 static const double STRONGEST = 1.6;
 static const double SHORT_STEP = 150;
 
+static const double WEAK_FIELD_END = 780, SLIGHT_TURN = 0.02;
+
 /* Three floats and a zero, in one register. */
 typedef float Node __attribute__((vector_size(16), may_alias));
 typedef int32_t Steps __attribute__((vector_size(16)));
@@ -73,8 +75,21 @@ static inline Node cross(Node a, Node b)
     return rolled(a * rolled(b) - rolled(a) * b);
 }
 
+/* A parabola. In the VELO, the nearest node on the axis is near enough. */
+static inline void step_slightly(const FieldMap *map, double q_over_p, double length, Ray *ray)
+{
+    const Vector middle = vector_add(ray->position, length / 2, ray->direction);
+    if (middle.z < WEAK_FIELD_END && middle.z > FIRST_Z)
+        ray->field = (Vector){0, map->nodes[0][0][(int)((middle.z - FIRST_Z) * (1 / SPACING) + 0.5)][1], 0};
+    else
+        ray->field = as_vector(look_up(map, as_node(middle)));
+    const Vector turn = vector_scale(q_over_p * length, vector_cross(ray->direction, ray->field));
+    ray->position = vector_add(middle, length / 2, vector_add(ray->direction, 1, turn));
+    ray->direction = vector_add(vector_scale(1 - vector_dot(turn, turn) / 2, ray->direction), 1, turn);
+}
+
 /* A helix. Its direction turns with the mean field of the step; its position feels the earlier part more. */
-void field_map_step(const FieldMap *map, double q_over_p, double length, Ray *ray)
+static void step_on_helix(const FieldMap *map, double q_over_p, double length, Ray *ray)
 {
     const Node start = as_node(ray->position), direction = as_node(ray->direction);
     const float h = (float)length, charge = (float)q_over_p;
@@ -105,4 +120,12 @@ void field_map_step(const FieldMap *map, double q_over_p, double length, Ray *ra
     ray->field = as_vector(late);
     if (t2 > 1)
         ray->direction = vector_unit(ray->direction);
+}
+
+void field_map_step(const FieldMap *map, double q_over_p, double length, Ray *ray)
+{
+    if (length <= SHORT_STEP && fabs(q_over_p * length * ray->field.y) < SLIGHT_TURN)
+        step_slightly(map, q_over_p, length, ray);
+    else
+        step_on_helix(map, q_over_p, length, ray);
 }

@@ -4,9 +4,15 @@
 
 #include <stdlib.h>
 
-/* Softer electrons and photons are not followed. */
-static const double LEAST_ELECTRON = 1.3, LEAST_PHOTON = 5;
-static const double MEV_PER_GRAM = 1.3, DELTA_RAYS_PER_GRAM = 0.0768;
+/* Softer electrons and photons are not made. Far from the trackers, they would come to nothing. */
+typedef struct {
+    double up_to_z, electron, photon;
+} Cuts;
+
+static const Cuts CUTS[] = {{800, 1.3, 10}, {2150, 8, 20},  {2700, 1.3, 10},    {6800, 30, 60},
+                            {7700, 15, 12}, {9480, 1.3, 5}, {INFINITY, 60, 100}};
+static const double LEAST_DELTA_RAY = 1.3, STOPPED = 0.65; /* kinetic energies */
+static const double MEV_PER_GRAM = 1.5, DELTA_RAYS_PER_GRAM = 0.0768;
 /* Highland's formula with its logarithm fixed for thin layers; and single scatters beyond TAIL_START widths.
  */
 static const double SCATTERING_MEV = 11.4, TAIL_SHARE = 0.02, TAIL_START = 3, LARGEST_KICK = 100;
@@ -20,7 +26,16 @@ enum { MAX_SHOWER = 32 };
 typedef struct {
     Flight *flight;
     double length;
+
 } Passage;
+
+static const Cuts *cuts_at(const Flight *flight)
+{
+    const Cuts *cuts = CUTS;
+    while (flight->ray.position.z > cuts->up_to_z)
+        cuts++;
+    return cuts;
+}
 
 static Vector somewhere_along(Passage passage)
 {
@@ -48,6 +63,8 @@ static Vector at_angle(double p, double cosine, Random *random)
 /* An electron knocked out of an atom. */
 static void emit_recoil(Passage passage, double kinetic)
 {
+    if (kinetic < cuts_at(passage.flight)->electron)
+        return;
     const double p = momentum_of(kinetic, ELECTRON_MASS);
     const Vector position = somewhere_along(passage);
     emit(passage.flight, PID_ELECTRON, position, at_angle(p, kinetic / p, passage.flight->random));
@@ -66,7 +83,7 @@ static void convert(Passage passage)
     for (int sign = -1; sign <= 1; sign += 2) {
         const double kinetic = (flight->p - 2 * ELECTRON_MASS) * (sign < 0 ? share : 1 - share);
         const double p = momentum_of(fmax(kinetic, 0), ELECTRON_MASS);
-        if (kinetic > LEAST_ELECTRON)
+        if (kinetic > cuts_at(flight)->electron)
             emit(flight, sign * PID_ELECTRON, position,
                  vector_scale(p, vector_unit(vector_add((Vector){0, 0, p}, sign, kick))));
     }
@@ -79,7 +96,7 @@ static void absorb_photon(Passage passage, const Substance *substance)
     const double recoil = flight->p * sqrt(random_uniform(flight->random));
     if (random_chance(flight->random, opacity.pairs / opacity_in(opacity, substance)))
         convert(passage);
-    else if (recoil > LEAST_ELECTRON)
+    else
         emit_recoil(passage, recoil);
     flight->p = 0;
 }
@@ -88,9 +105,10 @@ static void absorb_photon(Passage passage, const Substance *substance)
 static double radiate(Passage passage, double thickness, double kinetic)
 {
     Flight *flight = passage.flight;
-    if (kinetic <= LEAST_PHOTON)
+    const double softest = cuts_at(flight)->photon;
+    if (kinetic <= softest)
         return kinetic;
-    const double span = logf((float)(kinetic / LEAST_PHOTON));
+    const double span = logf((float)(kinetic / softest));
     for (uint32_t n = random_poisson(flight->random, 4. / 3 * thickness * span); n > 0; n--) {
         const double share = exp(-span * random_uniform(flight->random));
         if (!random_chance(flight->random, 1 - share + 0.75 * share * share))
@@ -106,9 +124,9 @@ static double ionise(Passage passage, double grams, double kinetic)
 {
     Flight *flight = passage.flight;
     const double dose = grams * flight_ionisation(flight), mass = flight->mass;
-    for (uint32_t n = random_poisson(flight->random, DELTA_RAYS_PER_GRAM / LEAST_ELECTRON * dose); n > 0;
+    for (uint32_t n = random_poisson(flight->random, DELTA_RAYS_PER_GRAM / LEAST_DELTA_RAY * dose); n > 0;
          n--) {
-        const double recoil = LEAST_ELECTRON / random_uniform(flight->random);
+        const double recoil = LEAST_DELTA_RAY / random_uniform(flight->random);
         const double most = 2 * ELECTRON_MASS * flight->p * flight->p / (mass * mass);
         if (recoil < most && recoil < kinetic / 2) {
             emit_recoil(passage, recoil);
@@ -118,23 +136,32 @@ static double ionise(Passage passage, double grams, double kinetic)
     return kinetic - MEV_PER_GRAM * dose;
 }
 
-static inline void deflect(Flight *flight, Vector angle)
+/* By the part of `kick` that is across the flight. */
+static inline void deflect(Flight *flight, Vector kick)
 {
-    const double square = angle.x * angle.x + angle.y * angle.y;
-    angle.z = 1;
-    const Vector turned = vector_about(flight->ray.direction, angle);
-    flight->ray.direction = square < 1e-4 ? vector_scale(1 - square / 2, turned) : vector_unit(turned);
+    const Vector direction = flight->ray.direction;
+    const double along = vector_dot(kick, direction), square = vector_dot(kick, kick) - along * along;
+    const Vector turned = vector_add(kick, 1 - along, direction);
+    flight->ray.direction = square < 1e-4 ? vector_add(turned, -square / 2, direction) : vector_unit(turned);
+}
+
+static inline Vector gaussian_kick(double width, Random *random)
+{
+    Vector kick = random_gaussian_pair(random, width);
+    kick.z = width * random_gaussian(random);
+    return kick;
 }
 
 static void scatter(Flight *flight, double thickness, double energy)
 {
     const double width =
         SCATTERING_MEV * sqrtf((float)thickness) * energy * (1 / flight->p) * (1 / flight->p);
-    Vector angle = random_gaussian_pair(flight->random, width);
+    Vector angle = gaussian_kick(width, flight->random);
     const double rarity = random_uniform(flight->random);
     if (rarity < TAIL_SHARE) { /* Rutherford's tail, cut off by the size of the nucleus */
         const double single = fmin(TAIL_START * width * sqrt(TAIL_SHARE / rarity), LARGEST_KICK / flight->p);
-        angle = vector_add(angle, 1, random_azimuth(flight->random, single));
+        angle =
+            vector_add(angle, 1, vector_about(flight->ray.direction, random_azimuth(flight->random, single)));
     }
     deflect(flight, angle);
 }
@@ -173,7 +200,7 @@ static void break_nucleus(Passage passage)
     flight->p = 0;
 }
 
-Opacity flight_opacity(const Flight *flight)
+inline Opacity flight_opacity(const Flight *flight)
 {
     const float energy = (float)flight->p;
     if (flight->pid == PID_PHOTON)
@@ -190,7 +217,7 @@ void flight_collide(Flight *flight, const Substance *substance, double length)
     else if (random_chance(flight->random, 1 / (1 + ELASTIC_OVER_INELASTIC)))
         break_nucleus(passage);
     else
-        deflect(flight, random_gaussian_pair(flight->random, ELASTIC_KICK / flight->p));
+        deflect(flight, gaussian_kick(ELASTIC_KICK / flight->p, flight->random));
 }
 
 void flight_cross(Flight *flight, Matter matter, double length)
@@ -206,5 +233,5 @@ void flight_cross(Flight *flight, Matter matter, double length)
     double kinetic = ionise(passage, matter.thickness * matter.substance->grams, energy - flight->mass);
     if (abs(flight->pid) == PID_ELECTRON)
         kinetic = radiate(passage, matter.thickness, kinetic);
-    flight->p = kinetic > LEAST_ELECTRON / 2 ? momentum_of(kinetic, flight->mass) : 0;
+    flight->p = kinetic > STOPPED ? momentum_of(kinetic, flight->mass) : 0;
 }

@@ -34,18 +34,18 @@ static const Cone PIPE[] = {
 static const double MOST_OBLIQUE_WALL = 120; /* path over thickness */
 
 static const Plane PASSIVE[] = {
-    {770, PART_PASSIVE, 0, 4, 100, 0.015f, &METAL, 20},             /* the end of the RF box */
-    {860, PART_PASSIVE, 0, 46, 400, 0.050f, &METAL, 10},            /* the VELO's exit window */
-    {900, PART_PASSIVE, 0, 30, 48, 0.120f, &METAL, 60},             /* its bellows */
+    {770, PART_PASSIVE, 0, 0, 0, 0, &METAL},
+    {860, PART_PASSIVE, 0, 46, 400, 0.080f, &METAL, 100}, /* the VELO's exit window, and its electronics */
+    {900, PART_PASSIVE, 0, 30, 48, 0.120f, &METAL, 60},   /* its bellows */
     {960, PART_PASSIVE, 0, 400, EVERYWHERE, 1.3f, &STEEL, 40},      /* its flange */
-    {1550, PART_PASSIVE, 0, 41, EVERYWHERE, 0.034f, &PLASTIC, 500}, /* RICH1: the gas */
+    {1550, PART_PASSIVE, 0, 41, EVERYWHERE, 0.030f, &PLASTIC, 500}, /* RICH1: the gas */
     {2230, PART_PASSIVE, 0, 25, EVERYWHERE, 0.025f, &PLASTIC, 150}, /* its mirrors and exit window */
     {2800, PART_PASSIVE, 0, 28, 46, 0.8f, &STEEL, 30},              /* flanges and bellows of the pipe */
     {2900, PART_PASSIVE, 0, 29, 39, 1.2f, &STEEL, 80},
     {3230, PART_PASSIVE, 0, 32, 46, 0.5f, &METAL, 30},
 
     {4020, PART_PASSIVE, 0, 41, 80, 0.04f, &BERYLLIUM, 20},            /* a collar that holds the pipe */
-    {5250, PART_PASSIVE, 0, 54, EVERYWHERE, 0.028f, &PLASTIC, 0},      /* the air in the magnet */
+    {5250, PART_PASSIVE, 0, 54, EVERYWHERE, 0.024f, &PLASTIC, 0},      /* the air in the magnet */
     {7000, PART_PASSIVE, 0, 70, 88, 1.25f, &STEEL, 200},               /* flanges and bellows */
     {7170, PART_PASSIVE, 0, 72, 115, 0.12f, &BERYLLIUM, 30},           /* a collar */
     {10700, PART_PASSIVE, 0, 108, EVERYWHERE, 0.150f, &PLASTIC, 2400}, /* RICH2 */
@@ -61,11 +61,11 @@ static const struct {
 
 static const Plane UT_LAYER = {0, PART_UT, 0, 33, 1100, 0.0145f, &METAL, 10};
 static const Plane SCIFI_LAYER = {0, PART_SCIFI, 0, 100, 4000, 0.0125f, &PLASTIC, 40};
-static const Plane VELO_MODULE = {0, PART_VELO, 0, 3.5f, 90, 0.0095f, &METAL, 1.5f};
+static const Plane VELO_MODULE = {0, PART_VELO, 0, 3.5f, 56, 0.0095f, &METAL, 1.5f};
 
 static const float FIRST_Z = -400, Z_BIN = 6;
 
-static void add_plane(Material *material, Plane plane, float z, uint32_t index)
+static void add_plane(Material *material, Plane plane, double z, uint32_t index)
 {
     plane.z = z;
     plane.index = index;
@@ -96,18 +96,19 @@ static void describe_surroundings(const Material *material, Plane *plane)
     plane->half_x = APERTURES[aperture].half_x;
     plane->half_y = APERTURES[aperture].half_y;
     const Cone *cone = cone_at(plane->z);
+    plane->cone = (int)(cone - PIPE);
     plane->pipe_steps =
         plane->z == cone->z && cone + 1 < PIPE + COUNT_OF(PIPE) && cone[1].radius < cone->radius;
-    plane->pipe_reach = (float)(cone->radius + cone_slope(cone) * (plane->z - cone->z));
+    plane->pipe_reach = cone->radius + cone_slope(cone) * (plane->z - cone->z);
     plane->tracker_before = -EVERYWHERE;
     plane->tracker_after = EVERYWHERE;
     for (const Plane *other = material->planes; other < material->planes + material->n_planes; other++) {
         if (other < plane)
-            plane->pipe_reach = fmaxf(plane->pipe_reach, other->pipe_reach);
+            plane->pipe_reach = fmax(plane->pipe_reach, other->pipe_reach);
         if (other->part != PART_PASSIVE && other < plane)
             plane->tracker_before = other->z;
         else if (other->part != PART_PASSIVE)
-            plane->tracker_after = fminf(plane->tracker_after, other->z);
+            plane->tracker_after = fmin(plane->tracker_after, other->z);
     }
 }
 
@@ -127,6 +128,8 @@ Status material_build(Material *material, const DetectorPlanes *detectors, Error
               0);
     for (int i = 0; i < material->n_planes; i++)
         describe_surroundings(material, &material->planes[i]);
+    for (material->end_of_velo = 0; material->planes[material->end_of_velo].part == PART_VELO;)
+        material->end_of_velo++;
     for (int bin = 0, count = 0; bin < Z_BINS; bin++) {
         while (bin > 0 && count < material->n_planes &&
                material->planes[count].z < FIRST_Z + (float)bin * Z_BIN)
@@ -143,24 +146,27 @@ int material_planes_before(const Material *material, double z)
     return material->planes_before[float_to_bin((float)(z - FIRST_Z) * (1 / Z_BIN), Z_BINS)];
 }
 
-bool pipe_holds(Vector point)
+bool pipe_holds(const Plane *ahead, Vector point)
 {
     const double square = point.x * point.x + point.y * point.y;
 
     /* Both sides are scaled by the cone's length. */
-    const Cone *cone = cone_at(point.z);
+    const Cone *cone = &PIPE[ahead->cone];
+    while (point.z <= cone[-1].z && cone > PIPE + 1)
+        cone--;
     const double length = cone->z - cone[-1].z;
     const double radius = cone->radius * (point.z - cone[-1].z) + cone[-1].radius * (cone->z - point.z);
     return square * length * length < radius * radius;
 }
 
-double pipe_crossing(Vector start, Vector end, bool from_inside)
+double pipe_crossing(const Plane *ahead, Vector start, Vector end, bool from_inside)
 {
-    enum { HALVINGS = 8 };
+    enum { HALVINGS = 7 };
     double share = 0.5, change = 0.25;
     for (int i = 0; i < HALVINGS; i++) {
-        share += pipe_holds(vector_add(vector_scale(1 - share, start), share, end)) == from_inside ? change
-                                                                                                   : -change;
+        share += pipe_holds(ahead, vector_add(vector_scale(1 - share, start), share, end)) == from_inside
+                     ? change
+                     : -change;
         change /= 2;
     }
     return share;

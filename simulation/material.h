@@ -15,16 +15,17 @@ typedef struct {
 } Matter;
 
 typedef struct {
-    float z;
+    double z;
     Part part;
     uint32_t index; /* of the module or layer within its part */
-    float r_min, r_max, thickness;
+    double r_min, r_max, thickness;
     const Substance *substance;
-    float depth;          /* the extent of its matter in z */
-    float half_x, half_y; /* on the way from the plane before, a particle further out is lost */
-    bool pipe_steps;      /* the pipe's radius jumps here, so a straight line can cross it on both sides */
-    float pipe_reach;     /* the pipe's largest radius so far */
-    float tracker_before, tracker_after; /* the z of the nearest, on that way */
+    double depth;          /* the extent of its matter in z */
+    double half_x, half_y; /* on the way from the plane before, a particle further out is lost */
+    int cone;              /* the part of the pipe that it stands on */
+    bool pipe_steps;       /* the pipe's radius jumps here, so a straight line can cross it on both sides */
+    double pipe_reach;     /* the pipe's largest radius so far */
+    double tracker_before, tracker_after; /* the z of the nearest, on that way */
 } Plane;
 
 enum { MAX_PLANES = 112, Z_BINS = 2048 };
@@ -32,7 +33,7 @@ enum { MAX_PLANES = 112, Z_BINS = 2048 };
 /* In ascending z. The last is the front of the ECAL. */
 typedef struct {
     Plane planes[MAX_PLANES];
-    int n_planes;
+    int n_planes, end_of_velo;     /* all planes before this one are modules */
     uint8_t planes_before[Z_BINS]; /* each bin of z */
 } Material;
 
@@ -64,13 +65,13 @@ static inline bool plane_is_near(const Plane *plane, Vector point, double margin
 {
     const double square = point.x * point.x + point.y * point.y;
     const double inner = plane->r_min - margin, outer = plane->r_max + margin;
-    if ((square < inner * fabs(inner)) | (square > outer * outer))
+    if (square > outer * outer || (inner > 0 && square < inner * inner))
         return false;
     if (plane->part != PART_VELO)
         return true;
     const Vector at = module_point(plane, point);
     const double overhang = SENSOR_EDGE + 0.3 + margin;
-    return ((at.x < overhang) & (at.y > inner)) | ((at.x < -inner) & (at.y < overhang));
+    return at.y > inner ? at.x < overhang : at.x < -inner;
 }
 
 /* What a plane holds at a point, for a particle that crosses it at right angles. */
@@ -86,8 +87,8 @@ static inline Matter plane_matter(const Plane *plane, Vector point)
     return matter;
 }
 
-/* The pipe here includes the RF foil between its folds. */
-bool pipe_holds(Vector point);
+/* The pipe here includes the RF foil between its folds. `ahead` is a plane at or beyond the points. */
+bool pipe_holds(const Plane *ahead, Vector point);
 /* How far along the line from `start` to `end` it passes the wall, from 0 to 1. */
-double pipe_crossing(Vector start, Vector end, bool from_inside);
+double pipe_crossing(const Plane *ahead, Vector start, Vector end, bool from_inside);
 Matter pipe_matter(Vector point, Vector direction);

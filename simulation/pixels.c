@@ -2,13 +2,14 @@
  * VELO has no noise to speak of. Charge is in units of what a fast particle leaves at right angles. */
 #include "simulation/pixels.h"
 
-static const double THICKNESS = 0.2, REACH = 54; /* no pixel is further from the beam */
+static const double THICKNESS = 0.2;
 static const double THRESHOLD = 0.0625, LANDAU_WIDTH = 0.08;
 /* Charge drifts to a square of this half-width; the path is followed in points this far apart. */
 static const double DIFFUSION = 0.0054, POINT_SPACING = 0.012;
 /* Electrons too soft to be followed carry some charge a little way off. */
 static const double STRAY_CHANCE = 0.012, STRAY_RANGE = 0.05, STRAY_CHARGE = 0.5;
 static const double LONGEST_PATH = 2.5;
+static const float HALF_HEIGHT = VELO_ROWS * VELO_PIXEL_SIZE / 2;
 enum { CHIP_COLUMNS = 256, MAX_TOUCHED = 256, MAX_RECENT = 6 };
 
 /* One particle in one sensor. */
@@ -101,20 +102,23 @@ static Vector vector_from(const float values[3])
     return (Vector){values[0], values[1], values[2]};
 }
 
+/* Most of a module's sensors are missed by more than a track can move sideways on its way to them. */
+static bool may_cross(const VeloSensor *sensor, const Crossing *crossing)
+{
+    const float x = (float)crossing->position.x - sensor->origin[0],
+                y = (float)crossing->position.y - sensor->origin[1];
+    const float miss = fabsf(x * sensor->along_v[0] + y * sensor->along_v[1] - HALF_HEIGHT) - HALF_HEIGHT;
+    return miss * fabs(crossing->direction.z) < fabs(sensor->origin[2] - crossing->position.z) + THICKNESS;
+}
+
 static void cross_sensor(const VeloSensor *sensor, const Crossing *crossing, Trail *trail, Random *random)
 {
     const Vector along_u = vector_from(sensor->along_u), along_v = vector_from(sensor->along_v);
     const Vector origin = vector_from(sensor->origin);
-    const double half_height = VELO_ROWS * VELO_PIXEL_SIZE / 2;
-    /* Most sensors are missed by more than a track can move sideways on its way to them. */
-    const double miss =
-        fabs(vector_dot(vector_add(crossing->position, -1, origin), along_v) - half_height) - half_height;
-    if (miss * fabs(crossing->direction.z) > fabs(origin.z - crossing->position.z) + THICKNESS)
-        return;
     const Vector normal = vector_cross(along_u, along_v);
     const Vector offset = vector_add(crossing_at_plane(crossing, origin, normal), -1, origin);
     const Vector middle = {vector_dot(offset, along_u), vector_dot(offset, along_v), 0};
-    if (!(fabs(middle.y - half_height) < half_height + THICKNESS && middle.x > -THICKNESS &&
+    if (!(fabs(middle.y - HALF_HEIGHT) < HALF_HEIGHT + THICKNESS && middle.x > -THICKNESS &&
           middle.x < trail->column_edges[VELO_COLUMNS] + THICKNESS))
         return;
     const double length = least(THICKNESS / fabs(vector_dot(crossing->direction, normal)), LONGEST_PATH);
@@ -136,11 +140,14 @@ void pixels_fire(const VeloGeometry *velo, const SimEvent *event, Random *random
     Trail trail = {edges};
     for (uint32_t i = 0; i < N_ITEMS(Crossing, event->crossings[PART_VELO]); i++) {
         const Crossing *crossing = ITEMS(Crossing, event->crossings[PART_VELO]) + i;
-        if (velo->missing_stations >> crossing->layer / 2 & 1 ||
-            vector_transverse(crossing->position) > REACH)
+        if (velo->missing_stations >> crossing->layer / 2 & 1)
             continue;
         const uint32_t first = crossing->layer * VELO_SENSORS_PER_MODULE;
-        for (uint32_t sensor = first; sensor < first + VELO_SENSORS_PER_MODULE; sensor++) {
+        uint32_t candidates = 0;
+        for (uint32_t k = 0; k < VELO_SENSORS_PER_MODULE; k++)
+            candidates |= (uint32_t)may_cross(&velo->sensors[first + k], crossing) << k;
+        for (; candidates; candidates &= candidates - 1) {
+            const uint32_t sensor = first + (uint32_t)__builtin_ctz(candidates);
             trail.n_touched = 0;
             cross_sensor(&velo->sensors[sensor], crossing, &trail, random);
             for (int k = 0; k < trail.n_touched; k++) {

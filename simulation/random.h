@@ -1,4 +1,4 @@
-/* Seeded random numbers (SplitMix64), and the distributions that the simulation draws from. */
+/* Seeded random numbers (wyrand), and the distributions that the simulation draws from. */
 #pragma once
 
 #include "simulation/vector.h"
@@ -12,23 +12,23 @@ typedef struct {
 
 static inline uint64_t random_bits(Random *random)
 {
-    uint64_t z = random->state += 0x9E3779B97F4A7C15;
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
-    z = (z ^ z >> 27) * 0x94D049BB133111EB;
-    return z ^ z >> 31;
+    random->state += 0xA0761D6478BD642F;
+    const __uint128_t product = (__uint128_t)random->state * (random->state ^ 0xE7037ED1A0B428DB);
+    return (uint64_t)(product >> 64) ^ (uint64_t)product;
 }
 
 /* One of many independent sequences that descend from `parent`. */
 static inline Random random_branch(Random parent, uint64_t index)
 {
-    Random child = {random_bits(&parent) + index};
+    Random child = {random_bits(&parent) + index * 0x9E3779B97F4A7C15};
+    child.state = random_bits(&child);
     return (Random){random_bits(&child)};
 }
 
 /* Between 0 and 1, and never either. */
 static inline double random_uniform(Random *random)
 {
-    return ((double)(int64_t)(random_bits(random) >> 12) + 0.5) * 0x1p-52;
+    return (double)(int64_t)(random_bits(random) >> 11 | 1) * 0x1p-53;
 }
 
 static inline double random_in(Random *random, double low, double high)

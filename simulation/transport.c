@@ -15,7 +15,10 @@ static const double MOST_OBLIQUE_PLANE = 5; /* path over thickness */
 static const double ARRIVED = 2, ARRIVED_SHARE = 0.02;
 /* A particle that is this many of its radii from every tracker would only curl where it is. */
 static const double TRAPPED_RADII = 2.5;
-enum { MAX_STEPS = 150, MAX_STEPS_WITHOUT_PLANE = 7 };
+/* From this deep in the magnet, a softer one reaches neither the UT nor the SciFi. */
+static const double MAGNET_Z = 4600, MAGNET_HALF_LENGTH = 700, LEAST_P_THROUGH_MAGNET = 600;
+static const double SLIGHT_TURN = 0.02; /* a step that turns less is as long as a straight one */
+enum { MAX_STEPS = 150, MAX_STEPS_WITHOUT_PLANE = 8 };
 
 typedef struct {
     Flight flight;
@@ -56,33 +59,62 @@ static void move(Journey *journey, double bending, double length)
 typedef struct {
     int plane; /* -1 if none lies ahead */
     double length;
-    bool collides; /* a neutral particle is to collide there */
+    double oblique; /* its path over its advance in z, at the start */
+    bool collides;  /* a neutral particle is to collide there */
 } Step;
 
 static bool is_outside(const Plane *plane, Vector point)
 {
-    return (fabs(point.x) > plane->half_x) | (fabs(point.y) > plane->half_y);
+    return fabs(point.x) > plane->half_x || fabs(point.y) > plane->half_y;
+}
+
+/* The planes that lie ahead of a particle, and how its straight line meets them. */
+typedef struct {
+    int first, end, way;
+    double path_per_z, oblique;
+} Course;
+
+static inline Course course_of(const Journey *journey)
+{
+    const Ray *ray = &journey->flight.ray;
+    const bool forwards = ray->direction.z > 0;
+    const double path_per_z = 1 / (ray->direction.z + (forwards ? 1e-9 : -1e-9));
+    const double oblique = least(fabs(path_per_z), MOST_OBLIQUE_PLANE);
+    return forwards ? (Course){journey->gap, journey->material->n_planes, 1, path_per_z, oblique}
+                    : (Course){journey->gap - 1, -1, -1, path_per_z, oblique};
+}
+
+/* The next plane to try after missing plane `i` at `point`: no module, once the line has left them behind. */
+static inline int after_miss(const Journey *journey, Course course, int i, Vector point)
+{
+    const Material *material = journey->material;
+    const Vector direction = journey->flight.ray.direction;
+    const double reach = material->planes[i].r_max;
+    if (i < material->end_of_velo && point.x * point.x + point.y * point.y > reach * reach &&
+        point.x * direction.x + point.y * direction.y > 0)
+        return course.way > 0 ? material->end_of_velo : -1;
+    return i + course.way;
 }
 
 /* Matter does nothing to a neutral particle until it collides, so it goes there at once. */
 static Step plan_neutral_step(const Journey *journey)
 {
     const Ray *ray = &journey->flight.ray;
-    const Material *material = journey->material;
-    const int way = ray->direction.z > 0 ? 1 : -1, last = way > 0 ? material->n_planes - 1 : 0;
-    const double path_per_z = 1 / (ray->direction.z + way * 1e-9);
+    const Course course = course_of(journey);
     const Opacity opacity = flight_opacity(&journey->flight);
-    double free_paths =
-        random_exponential(journey->flight.random) / least(fabs(path_per_z), MOST_OBLIQUE_PLANE);
-    for (int i = way > 0 ? journey->gap : journey->gap - 1; i != last + way; i += way) {
-        const Plane *plane = &material->planes[i];
-        const double straight = (plane->z - ray->position.z) * path_per_z;
+    double free_paths = random_exponential(journey->flight.random) / course.oblique;
+    for (int i = course.first; i != course.end;) {
+        const Plane *plane = &journey->material->planes[i];
+        const double straight = (plane->z - ray->position.z) * course.path_per_z;
         if (straight > journey->to_decay)
             return (Step){i, journey->to_decay};
         const Vector point = vector_add(ray->position, straight, ray->direction);
-        free_paths -= plane_matter(plane, point).thickness * opacity_in(opacity, plane->substance);
-        if ((free_paths < 0) | plane->pipe_steps | (i == last) | is_outside(plane, point))
-            return (Step){i, straight, free_paths < 0};
+        const double thickness = plane_matter(plane, point).thickness;
+        if (thickness > 0 && (free_paths -= thickness * opacity_in(opacity, plane->substance)) < 0)
+            return (Step){i, straight, course.oblique, true};
+        if (plane->pipe_steps || i + course.way == course.end)
+            return (Step){i, straight, course.oblique};
+        i = thickness > 0 ? i + course.way : after_miss(journey, course, i, point);
     }
     return (Step){-1};
 }
@@ -91,26 +123,28 @@ static Step plan_neutral_step(const Journey *journey)
 static Step plan_charged_step(const Journey *journey, double bending)
 {
     const Ray *ray = &journey->flight.ray;
-    const Material *material = journey->material;
-    const int way = ray->direction.z > 0 ? 1 : -1, last = way > 0 ? material->n_planes - 1 : 0;
-    const double path_per_z = 1 / (ray->direction.z + way * 1e-9);
+    const Course course = course_of(journey);
     /* The field may grow along the step. */
     const double curvature = fabs(bending) * (1.5 * fabs(ray->field.y) + fabs(ray->field.z) + 0.002);
-    double longest = journey->to_decay;
-    if (bending != 0)
-        longest = least(longest, curvature * FIELD_MAP_LONGEST_STEP < FIELD_MAP_LARGEST_TURN
-                                     ? FIELD_MAP_LONGEST_STEP
-                                     : FIELD_MAP_LARGEST_TURN / curvature);
-    for (int i = way > 0 ? journey->gap : journey->gap - 1; i != last + way; i += way) {
-        const Plane *plane = &material->planes[i];
-        const double straight = (plane->z - ray->position.z) * path_per_z;
+    const bool curls = curvature * FIELD_MAP_LONGEST_STEP > FIELD_MAP_LARGEST_TURN;
+    const double longest = least(journey->to_decay, curls          ? FIELD_MAP_LARGEST_TURN / curvature
+                                                    : bending != 0 ? FIELD_MAP_LONGEST_STEP
+                                                                   : INFINITY);
+    for (int i = course.first; i != course.end;) {
+        const Plane *plane = &journey->material->planes[i];
+        const double straight = (plane->z - ray->position.z) * course.path_per_z, turn = curvature * straight;
         if (straight > longest)
-            return (Step){i, longest};
-        if (!plane_is_near(plane, vector_add(ray->position, straight, ray->direction),
-                           curvature * straight * straight / 2))
+            return (Step){i, longest, course.oblique};
+        const Vector point = vector_add(ray->position, straight, ray->direction);
+        if (!plane_is_near(plane, point, turn * straight / 2)) {
+            i = turn < SLIGHT_TURN ? after_miss(journey, course, i, point) : i + course.way;
             continue;
-        const double lag = bending * vector_cross(ray->direction, ray->field).z * straight * path_per_z / 2;
-        return (Step){i, least(fabs(lag) < 0.3 ? straight * (1 - lag) : straight, longest)};
+        }
+        if (turn < SLIGHT_TURN)
+            return (Step){i, straight, course.oblique};
+        const double lag =
+            bending * vector_cross(ray->direction, ray->field).z * straight * course.path_per_z / 2;
+        return (Step){i, least(fabs(lag) < 0.3 ? straight * (1 - lag) : straight, longest), course.oblique};
     }
     return (Step){-1};
 }
@@ -118,15 +152,21 @@ static Step plan_charged_step(const Journey *journey, double bending)
 static bool is_lost(const Journey *journey, double bending)
 {
     const Ray *ray = &journey->flight.ray;
-    if (journey->gap == journey->material->n_planes || journey->n_idle_steps > MAX_STEPS_WITHOUT_PLANE)
+    if (journey->gap == journey->material->n_planes)
+        return true;
+    if (journey->n_idle_steps == 0) /* it has just crossed a plane */
+        return false;
+    if (journey->flight.p < LEAST_P_THROUGH_MAGNET && fabs(ray->position.z - MAGNET_Z) < MAGNET_HALF_LENGTH &&
+        bending != 0)
         return true;
     const Plane *ahead = &journey->material->planes[journey->gap];
     const double to_tracker =
         least(ray->position.z - ahead->tracker_before, ahead->tracker_after - ray->position.z);
-    return is_outside(ahead, ray->position) || to_tracker * fabs(bending * ray->field.y) > TRAPPED_RADII;
+    return journey->n_idle_steps > MAX_STEPS_WITHOUT_PLANE || is_outside(ahead, ray->position) ||
+           to_tracker * fabs(bending * ray->field.y) > TRAPPED_RADII;
 }
 
-static void cross_plane(Flight *flight, const Plane *plane, bool collides)
+static void cross_plane(Flight *flight, const Plane *plane, Step step)
 {
     const Ray *ray = &flight->ray;
 
@@ -134,8 +174,8 @@ static void cross_plane(Flight *flight, const Plane *plane, bool collides)
         ITEMS_ADD(Crossing, flight->event->crossings[plane->part],
                   (Crossing){ray->position, ray->direction, flight->p, flight_ionisation(flight),
                              flight->index, plane->index});
-    const double oblique = least(1 / fabs(ray->direction.z), MOST_OBLIQUE_PLANE);
-    if (collides)
+    const double oblique = step.oblique;
+    if (step.collides)
         flight_collide(flight, plane->substance, oblique * plane->depth);
     if (!flight->charge)
         return;
@@ -162,17 +202,15 @@ static void arrive(Journey *journey, Step step, bool forwards)
     if (is_outside(plane, ray->position))
         journey->flight.p = 0;
     else
-        cross_plane(&journey->flight, plane, step.collides);
+        cross_plane(&journey->flight, plane, step);
     /* It may have been scattered back, out of the side that it came in by. */
     journey->gap = step.plane + (ray->direction.z > 0);
 }
 
-static bool is_in_pipe(const Journey *journey, Step step)
+static bool is_in_pipe(const Plane *ahead, Vector point)
 {
-    const Vector point = journey->flight.ray.position;
-    const double reach =
-        journey->material->planes[step.plane > journey->gap ? step.plane : journey->gap].pipe_reach;
-    return point.x * point.x + point.y * point.y < reach * reach && pipe_holds(point);
+    return point.x * point.x + point.y * point.y < ahead->pipe_reach * ahead->pipe_reach &&
+           pipe_holds(ahead, point);
 }
 
 /* Tells whether the particle goes on. */
@@ -188,8 +226,9 @@ static bool take_step(Journey *journey)
         return false;
     const Ray start = *ray;
     move(journey, bending, step.length);
-    if (is_in_pipe(journey, step) != journey->in_pipe) {
-        step.length *= pipe_crossing(start.position, ray->position, journey->in_pipe);
+    const Plane *ahead = &journey->material->planes[step.plane > journey->gap ? step.plane : journey->gap];
+    if (is_in_pipe(ahead, ray->position) != journey->in_pipe) {
+        step.length *= pipe_crossing(ahead, start.position, ray->position, journey->in_pipe);
         *ray = start;
         move(journey, bending, step.length);
         journey->in_pipe = !journey->in_pipe;
@@ -231,10 +270,14 @@ static void follow(const Material *material, const FieldMap *map, uint32_t index
         .material = material,
         .map = map,
         .gap = material_planes_before(material, particle->position.z),
+        .n_idle_steps = 1,
         .to_decay = isfinite(particle->c_t) ? particle->c_t * p / particle->mass : INFINITY,
-        .in_pipe = pipe_holds(particle->position),
+
     };
     update_gap(&journey);
+    if (journey.gap == material->n_planes)
+        return;
+    journey.in_pipe = is_in_pipe(&material->planes[journey.gap], particle->position);
     if (particle->charge)
         journey.flight.ray.field = field_map_at(map, particle->position);
     for (int step = 0; step < MAX_STEPS && take_step(&journey); step++)
