@@ -20,6 +20,7 @@ enum { CALO_MIN_ADC = -256, CALO_MAX_ADC = 3839, CALO_MISSING = -32768 };
 /* Up to version 3 a bank is packed: a run of cards. Each is a header, a trigger part padded to words, a mask
  * of the channels that are wide, and the values from the lowest bit on. */
 enum {
+    CALO_HEADER_RESERVED = BITS(31, 23),
     CALO_HEADER_CODE = BITS(22, 14),
     CALO_HEADER_ADC_BYTES = BITS(13, 7),
     CALO_HEADER_TRIGGER_BYTES = BITS(6, 0)
@@ -131,6 +132,8 @@ typedef struct {
     uint16_t slot_cards[CALO_BOARDS * CALO_SLOTS];    /* or CALO_NONE */
     uint8_t card_exists[CALO_MAX_CARDS];
     uint16_t card_cells[CALO_MAX_CARDS * CALO_CARD_CHANNELS]; /* or CALO_NONE; no cell is there twice */
+    uint8_t
+        fibre_in_a_row[CALO_MAX_CARDS * CALO_CARD_CHANNELS / CALO_FIBRE_CHANNELS]; /* its cells ascend by 1 */
 } CaloGeometry;
 
 INLINE bool calo_geometry_carries(const CaloGeometry *geometry, uint32_t version)

@@ -33,6 +33,10 @@ static Status parse_cards(Cursor *cursor, CaloGeometry *calo, Error *err)
     bool is_read[CALO_CELLS] = {false};
     for (uint32_t card = 0; card < calo->n_cards; card++)
         TRY(parse_card(cursor, calo, card, is_read, err));
+    memset(calo->fibre_in_a_row, 1, sizeof calo->fibre_in_a_row);
+    for (size_t i = 0; i < COUNT_OF(calo->card_cells); i++)
+        calo->fibre_in_a_row[i / CALO_FIBRE_CHANNELS] &=
+            calo->card_cells[i] == calo->card_cells[i - i % CALO_FIBRE_CHANNELS] + i % CALO_FIBRE_CHANNELS;
     return STATUS_OK;
 }
 

@@ -59,8 +59,8 @@ Status geometry_read_velo(Geometry *geometry, VeloGeometry *out, Error *err);
 Status geometry_read_ut(Geometry *geometry, UtGeometry *out, Error *err);
 Status geometry_read_ut_tables(Geometry *geometry, UtTables *out, Error *err);
 Status geometry_read_scifi(Geometry *geometry, ScifiGeometry *out, Error *err);
-/* Only after geometry_read_scifi has set has_shifts: what to add to u for a hit's x, by channel from
- * SCIFI_FIRST_CHANNEL on. */
+/* After geometry_read_scifi: what to add to u for a hit's x, by channel from SCIFI_FIRST_CHANNEL on.
+ * NULL if the file has no such table. */
 const float *geometry_scifi_shifts(const Geometry *geometry);
 Status geometry_read_muon(Geometry *geometry, MuonGeometry *out, Error *err);
 Status geometry_read_calo(Geometry *geometry, CaloGeometry *out, Error *err);

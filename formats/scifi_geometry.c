@@ -161,5 +161,6 @@ Status geometry_read_scifi(Geometry *geometry, ScifiGeometry *out, Error *err)
 const float *geometry_scifi_shifts(const Geometry *geometry)
 {
     const Bytes *file = &geometry->files[GEOMETRY_SCIFI];
-    return (const float *)(file->data + file->size - SHIFT_BYTES);
+    /* The rest of the file is far smaller than the table. */
+    return file->size > SHIFT_BYTES ? (const float *)(file->data + file->size - SHIFT_BYTES) : NULL;
 }

@@ -51,7 +51,8 @@ enum {
 /* Version 4: rows that hold two 16-bit words, one a strip, for each lane. The first row starts with each
  * lane's count. Neighbouring strips make a cluster, placed by its first UT_CLUSTER_STRIPS. */
 enum { UT_STRIP_RESERVED = BITS(15, 14), UT_STRIP_NUMBER = BITS(13, 5), UT_STRIP_ADC = BITS(4, 0) };
-enum { UT_ROW_BYTES = 32, UT_COUNT_OVERFLOW = 255, UT_MAX_ADC = 31, UT_CLUSTER_STRIPS = 4 };
+enum { UT_ROW_BYTES = 32, UT_COUNT_BYTES = 8, UT_MIN_STRIP_BYTES = 24 /* a shorter bank has no hits */ };
+enum { UT_COUNT_OVERFLOW = 255, UT_MAX_ADC = 31, UT_CLUSTER_STRIPS = 4 };
 
 INLINE uint32_t ut_lane_count_byte(uint32_t lane)
 {
@@ -61,7 +62,7 @@ INLINE uint32_t ut_lane_count_byte(uint32_t lane)
 /* Where a lane's strip number `k` is, in 16-bit words. */
 INLINE uint32_t ut_lane_word(uint32_t lane, uint32_t k)
 {
-    return 4 + UT_ROW_BYTES / 2 * (k / 2) + 2 * (UT_LANES - 1 - lane) + k % 2;
+    return UT_COUNT_BYTES / 2 + UT_ROW_BYTES / 2 * (k / 2) + 2 * (UT_LANES - 1 - lane) + k % 2;
 }
 
 /* A cluster's ADC-weighted centre, to the nearest 1 / `steps` of a strip, halves up. `moment` is the sum of
@@ -71,7 +72,7 @@ INLINE uint32_t ut_cluster_centre(uint32_t moment, uint32_t adc_sum, uint32_t st
     return (2 * steps * moment + adc_sum) / (2 * adc_sum);
 }
 
-/* The line at coordinate q, in strips, is x = x0 + dxdy * y, from y_begin to y_begin + length_y. */
+/* The line at coordinate q, in strips, is x = x0 + dxdy * y, from y_begin up to y_begin + length_y. */
 typedef struct {
     float x, x_per_strip; /* x0 */
     float y, y_per_strip; /* y_begin */
@@ -79,9 +80,9 @@ typedef struct {
     float length_y, dxdy;
     float pitch, weight; /* weight is 1 / variance of x */
     uint32_t id;         /* the LHCbID of strip 0 */
-    uint8_t layer;
-    uint8_t flipped; /* its strips are numbered against q: see ut_flip */
-    uint16_t lane;   /* UT_LANES * board + lane, or UT_NOT_CONNECTED */
+    uint32_t layer;
+    uint32_t flipped; /* its strips are numbered against q: see ut_flip */
+    uint32_t lane;    /* UT_LANES * board + lane, or UT_NOT_CONNECTED */
 } UtSector;
 
 typedef struct {

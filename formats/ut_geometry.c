@@ -65,7 +65,7 @@ static Status connect_lane(UtGeometry *ut, uint32_t lane, const uint8_t *lane_fi
     UtSector *sector = &ut->sectors[index];
     if (sector->lane != UT_NOT_CONNECTED)
         return FAIL(err, "sector %u is read by two lanes, expected one", index);
-    sector->lane = (uint16_t)lane;
+    sector->lane = lane;
     sector->id = bits_put(LHCB_ID_UT, LHCB_ID_DETECTOR) | values[UT_BOARD_FIELDS] / UT_STRIPS * UT_STRIPS;
     ut->lane_sectors[lane] = index;
     return STATUS_OK;
@@ -122,12 +122,12 @@ static Status parse_sectors(Cursor *cursor, void *out, Error *err)
     for (size_t i = 0; i < UT_SECTORS; i++) {
         UtSector *sector = &ut->sectors[i];
         sector->pitch = columns[UT_PITCH][i];
-        sector->length_y = columns[UT_LENGTH_Y][i];
+        sector->length_y = fabsf(columns[UT_LENGTH_Y][i]);
         sector->x_per_strip = columns[UT_X_PER_STRIP][i];
         sector->y_per_strip = columns[UT_Y_PER_STRIP][i];
         sector->z_per_strip = columns[UT_Z_PER_STRIP][i];
         sector->x = columns[UT_X][i];
-        sector->y = columns[UT_Y][i];
+        sector->y = columns[UT_Y][i] + min_f32(columns[UT_LENGTH_Y][i], 0);
         sector->z = fabsf(columns[UT_Z][i]);
         sector->flipped = columns[UT_Z][i] < 0 && ut->bank_version == UT_STRIP_VERSION;
         sector->dxdy = version ? columns[UT_DXDY][i] : implied_dxdy[sector->layer];
