@@ -35,7 +35,8 @@ Status run_plan(Run *run, const RunSettings *settings, Error *err)
     for (uint32_t i = 0; i < settings->overrides.count; i++)
         TRY(sequence_override(&run->sequence, settings->overrides.items[i], err));
     return plan_make(&run->plan, &run->sequence,
-                     (PlanOptions){BANK_KIND_NAMES, settings->validate, settings->digest}, err);
+                     (PlanOptions){BANK_KIND_NAMES, settings->validate, settings->digest, settings->params},
+                     err);
 }
 
 static Status refuse_overwriting(const Run *run, const char *flag, const char *path, Error *err)
@@ -146,6 +147,8 @@ Status run_open(Run *run, Error *err)
     run->geometry.folder = settings->geometry;
     TRY(open_device(run, err));
     TRY(program_load(&run->program, &run->plan, run->device, &run->geometry, err));
+    if (settings->params && !run->program.used_params && settings->verbosity >= VERBOSITY_WARNINGS)
+        fputs("winnow: --params is not needed: the folder holds no file that this sequence reads\n", stderr);
     TRY(open_streams(run, err));
     run->ledger = (Ledger){&run->plan, &run->input, settings->output_file ? &run->output : NULL,
                            (uint32_t)settings->write_size, settings->verbosity >= VERBOSITY_WARNINGS};

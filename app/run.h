@@ -9,7 +9,7 @@ enum { VERBOSITY_WARNINGS = 2, VERBOSITY_INFO = 3 };
 
 /* A number that is 0 takes the value that is fastest on the device. */
 typedef struct {
-    const char *sequence, *mdf, *geometry, *backend, *device, *output_file, *summary;
+    const char *sequence, *mdf, *geometry, *backend, *device, *output_file, *summary, *params;
     TextList overrides;
     uint64_t max_events, slice_events, threads, n_slices, repetitions, write_size;
     double device_megabytes, host_megabytes;

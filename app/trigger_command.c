@@ -18,7 +18,6 @@ static const char NO_MONITORING[] =
 
 typedef struct {
     RunSettings run;
-    const char *params;
     bool print_config, write_configuration, disable_run_changes, version;
 } Flags;
 
@@ -62,11 +61,8 @@ static Status check_flags(Flags *flags, Error *err)
         return FAIL_USAGE(
             err,
             "--disable-run-changes 0: winnow cannot reload conditions yet; start it once for each geometry");
-    if (flags->params && (stat(flags->params, &params) != 0 || !S_ISDIR(params.st_mode)))
-        return FAIL_USAGE(err, "--params %s: not a folder", flags->params);
-    if (flags->params && run->verbosity >= VERBOSITY_WARNINGS)
-        fputs("winnow: --params is not needed: no algorithm of this sequence reads a parameter file\n",
-              stderr);
+    if (run->params && (stat(run->params, &params) != 0 || !S_ISDIR(params.st_mode)))
+        return FAIL_USAGE(err, "--params %s: not a folder", run->params);
     const char *junk = getenv("WINNOW_JUNK");
     uint64_t byte;
     if (junk) {
@@ -197,7 +193,7 @@ Status trigger_command(int argc, char **argv, const Command *commands, bool *dam
         {"memory", 'm', "MB", "most device memory for each stream (1000)", .number = &run->device_megabytes, .high = 1e7},
         {"host-memory", 0, "MB", "most host memory for each stream's results (200)", .number = &run->host_megabytes, .high = 1e7},
         {"output-batch-size", 0, "N", "events in a write (a slice's)", .count = &run->write_size, .low = 1, .high = 1e9},
-        {"params", 0, "DIR", "the folder of Allen's parameter files; optional", .text = &flags.params},
+        {"params", 0, "DIR", "the folder of Allen's parameter files; optional", .text = &run->params},
         {"verbosity", 'v', "N", "0 and 1: results and errors; 2: warnings too; 3: all", .count = &run->verbosity, .high = 5},
         {"print-memory", 'p', NULL, "list the buffers after each algorithm", .flag = &run->print_memory},
         {"print-status", 0, NULL, "print the rate every 5 seconds", .flag = &run->print_status},

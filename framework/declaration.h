@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/backend.h"
+#include "base/bytes.h"
 #include "framework/events.h"
 
 #include <stdio.h>
@@ -83,6 +84,11 @@ bool algorithm_runs_on_device(const Algorithm *algorithm);
 /* For `prepare`. */
 struct Geometry *setup_geometry(const Setup *setup);
 const char *setup_text(const Setup *setup, uint32_t host_property);
+/* Appends the file `name` of the --params folder to `out`, which the caller frees. `out` stays empty if there
+ * is no such folder or file. What is read becomes part of the configuration's key. */
+Status setup_params_file(Setup *setup, const char *name, Bytes *out, Error *err);
+/* Likewise for a file that a property names, which must be there. */
+Status setup_named_file(Setup *setup, const char *path, Bytes *out, Error *err);
 /* Copies `count` elements to where the algorithm runs, for the whole run. */
 Status setup_constant(Setup *setup, uint32_t constant, const void *data, size_t count, Error *err);
 

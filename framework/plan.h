@@ -57,6 +57,7 @@ extern const char *const LINE_SETTINGS[];
 typedef struct {
     const char *const *sources; /* the inputs that come with the events, as uint32_t; ends with NULL */
     bool validate, digest;
+    const char *params; /* the folder of parameter files, or NULL */
 } PlanOptions;
 
 typedef struct {

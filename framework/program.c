@@ -1,6 +1,12 @@
 #include "framework/program.h"
 
+#include "base/file.h"
+
 #include <assert.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+enum { MAX_PARAMETER_FILE_BYTES = 16 << 20 };
 
 struct Setup {
     Program *program;
@@ -17,6 +23,30 @@ struct Geometry *setup_geometry(const Setup *setup)
 const char *setup_text(const Setup *setup, uint32_t host_property)
 {
     return setup->node->texts[host_property];
+}
+
+Status setup_named_file(Setup *setup, const char *path, Bytes *out, Error *err)
+{
+    const size_t before = out->size;
+    TRY(file_read(path, MAX_PARAMETER_FILE_BYTES, out, err));
+    if (out->size == before)
+        return FAIL(err, "%s: the file is empty", path);
+    setup->program->files_hash =
+        XXH3_64bits_withSeed(out->data + before, out->size - before, setup->program->files_hash);
+    return STATUS_OK;
+}
+
+Status setup_params_file(Setup *setup, const char *name, Bytes *out, Error *err)
+{
+    const char *folder = setup->program->plan->options.params;
+    char path[2 * PATH_MAX];
+    if (!folder)
+        return STATUS_OK;
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    if (access(path, F_OK) != 0)
+        return STATUS_OK;
+    setup->program->used_params = true;
+    return setup_named_file(setup, path, out, err);
 }
 
 const Plan *setup_plan(const Setup *setup)

@@ -7,6 +7,8 @@ typedef struct {
     const Plan *plan;
     Device *device;
     Parameters *parameters[MAX_NODES]; /* by node: the properties and the constants */
+    uint64_t files_hash;               /* of the parameter files that were read; 0 if none was */
+    bool used_params;                  /* whether any came from --params */
     Pool pool;
     Bytes device_constants; /* of void * */
 } Program;
