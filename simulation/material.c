@@ -21,7 +21,8 @@ typedef struct {
 
 static const Cone PIPE[] = {
     {-EVERYWHERE, 11.5f},
-    {770, 11.5f, 0.0016f, &METAL}, /* the RF foil */
+    {500, 11.5f, 0.0013f, &METAL}, /* the RF foil */
+{770, 13, 0.0007f, &METAL},
     {771, 5, 0, &METAL},
     {960, 26, 0.0020f, &METAL},      /* the wakefield suppressor */
     {2230, 56, 0.0028f, &BERYLLIUM}, /* 25 mrad */
@@ -61,7 +62,7 @@ static const struct {
 
 static const Plane UT_LAYER = {0, PART_UT, 0, 33, 1100, 0.0145f, &METAL, 10};
 static const Plane SCIFI_LAYER = {0, PART_SCIFI, 0, 100, 4000, 0.0125f, &PLASTIC, 40};
-static const Plane VELO_MODULE = {0, PART_VELO, 0, 3.5f, 56, 0.0095f, &METAL, 1.5f};
+static const Plane VELO_MODULE = {0, PART_VELO, 0, 3.5f, 56, 0.0105f, &METAL, 3};
 
 static const float FIRST_Z = -400, Z_BIN = 6;
 

@@ -50,7 +50,7 @@ int material_planes_before(const Material *material, double z);
 
 /* Each VELO module sits in a fold of the RF foil. The fold's tip lies between the beam and the sensors, and
  * its sides cover their first millimetres. */
-static const double FOLD_TIP = 0.011, FOLD_SIDES = 0.003, FOLD_END = 10, SENSOR_EDGE = 5.1;
+static const double FOLD_TIP = 0.009, FOLD_SIDES = 0.003, FOLD_END = 10, SENSOR_EDGE = 5.1;
 
 /* The VELO's two sides are L shapes turned by 45 degrees, which interlock around a square hole. Gives a point
  * in the axes of the L. */
