@@ -2,6 +2,7 @@
 
 #include "formats/checksum.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* Records are read, verified and gathered this many at a time, while they are in the cache. */
@@ -135,6 +136,10 @@ static Status load_group(Batch *batch, const Input *input, const RecordPlace *pl
             continue;
         }
         TRY(status);
+        if (batch->geometry_check)
+            TRY_AT(geometry_check_record(batch->geometry_check,
+                                         batch->sorted.has_stamp ? &batch->sorted.stamp : NULL, err),
+                   err, "%s: byte %" PRIu64, input->paths[places[i].file], places[i].offset);
         events[i].marks = batch->sorted.marks;
         bytes_append(&batch->events, &events[i], sizeof events[i]);
         TRY(gather_sorted(batch, err));

@@ -2,7 +2,7 @@
  * into a slice in pinned memory. */
 #pragma once
 
-#include "app/input.h"
+#include "app/geometry_check.h"
 #include "formats/bank_kinds.h"
 #include "framework/stream.h"
 
@@ -29,6 +29,7 @@ typedef struct {
     Device *device;
     uint32_t wanted; /* a bit for each BankKind */
     InputReader reader;
+    const GeometryCheck *geometry_check; /* for every record, if set */
 
     Bytes places; /* of RecordPlace: what to load */
     Bytes records;

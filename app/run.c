@@ -144,11 +144,12 @@ Status run_open(Run *run, Error *err)
     const RunSettings *settings = &run->settings;
     TRY(input_open(&run->input, settings->mdf, err));
     TRY(check_destinations(run, err));
-    run->geometry.folder = settings->geometry;
+    TRY(geometry_choose(settings->geometry, &run->input, &run->geometry, &run->geometry_check, err));
     TRY(open_device(run, err));
     TRY(program_load(&run->program, &run->plan, run->device, &run->geometry, err));
     if (settings->params && !run->program.used_params && settings->verbosity >= VERBOSITY_WARNINGS)
         fputs("winnow: --params is not needed: the folder holds no file that this sequence reads\n", stderr);
+    TRY(geometry_check_files(&run->geometry_check, &run->input, err));
     TRY(open_streams(run, err));
     run->ledger = (Ledger){&run->plan, &run->input, settings->output_file ? &run->output : NULL,
                            (uint32_t)settings->write_size, settings->verbosity >= VERBOSITY_WARNINGS};
@@ -165,6 +166,7 @@ Status run_events(Run *run, Error *err)
         .n_streams = (uint32_t)settings->threads,
         .n_workers = (uint32_t)(run->replay ? settings->threads : settings->n_slices),
         .input = &run->input,
+        .geometry_check = &run->geometry_check,
         .ledger = &run->ledger,
         .max_events = settings->max_events,
         .slice_events = (uint32_t)settings->slice_events,

@@ -27,6 +27,7 @@ typedef struct {
     Plan plan;
     Input input;
     Geometry geometry;
+    GeometryCheck geometry_check;
     Device *device;
     Program program;
     Stream **streams;

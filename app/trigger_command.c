@@ -176,7 +176,7 @@ Status trigger_command(int argc, char **argv, const Command *commands, bool *dam
     const Option options[] = {
         {"sequence", 0, "NAME", "a built-in sequence, or a .json file", .text = &run->sequence},
         {"mdf", 0, "FILES", "MDF files or lists of them, separated by commas", .text = &run->mdf},
-        {"geometry", 'g', "DIR", "the folder of the detector's geometry", .text = &run->geometry},
+        {"geometry", 'g', "DIR", "the geometry's folder; not needed for the nominal detector", .text = &run->geometry},
         {"output-file", 0, "FILE", "write the selected events here, as MDF", .text = &run->output_file},
         {"set", 0, "NAME.PROPERTY=VALUE", "override a property or a cut; may be repeated", .list = &run->overrides},
         {"validate", 0, NULL, "compare with the simulation's truth", .flag = &run->validate},

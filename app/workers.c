@@ -41,7 +41,8 @@ typedef struct {
 
 static Batch empty_batch(const Work *work)
 {
-    return (Batch){work->program->device, work->program->plan->sources_used, {.descriptor = -1}};
+    return (Batch){
+        work->program->device, work->program->plan->sources_used, {.descriptor = -1}, work->geometry_check};
 }
 
 static bool should_stop(const Crew *crew)

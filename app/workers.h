@@ -15,6 +15,7 @@ typedef struct {
     Stream **streams;
     uint32_t n_streams, n_workers;
     Input *input;
+    const GeometryCheck *geometry_check;
     Ledger *ledger;
     uint64_t max_events; /* of each repetition; 0 for all */
     uint32_t slice_events;

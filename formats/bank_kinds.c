@@ -132,6 +132,7 @@ Status banks_sort(SortedBanks *sorted, Cursor body, uint32_t wanted, Error *err)
     int last_source[N_BANK_KINDS];
     uint32_t unordered = 0;
     sorted->marks = 0;
+    sorted->has_stamp = false;
     for (int kind = 0; kind < N_BANK_KINDS; kind++) {
         sorted->banks[kind].size = sorted->payload_words[kind] = 0;
         last_source[kind] = -1;
@@ -141,6 +142,7 @@ Status banks_sort(SortedBanks *sorted, Cursor body, uint32_t wanted, Error *err)
         const BankKind kind = bank_kind(&bank);
         if (kind == N_BANK_KINDS) {
             note_error_bank(sorted, &bank, wanted);
+            sorted->has_stamp |= geometry_stamp_read(&bank, &sorted->stamp);
         } else if (wanted >> kind & 1) {
             Bank *kept = bytes_extend(&sorted->banks[kind], sizeof bank);
             if (!kept)

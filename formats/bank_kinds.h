@@ -4,6 +4,7 @@
 
 #include "formats/banks.h"
 #include "formats/faults.h"
+#include "formats/geometry_stamp.h"
 
 #define BANK_KINDS(X)                                               \
     X(KIND_ODIN, "odin_banks", DETECTOR_ODIN)                       \
@@ -27,6 +28,8 @@ typedef struct {
     Bytes banks[N_BANK_KINDS]; /* arrays of Bank, pointing into the body */
     size_t payload_words[N_BANK_KINDS];
     uint64_t marks; /* error banks and duplicates, of the wanted kinds */
+    GeometryStamp stamp;
+    bool has_stamp;
 } SortedBanks;
 
 /* `wanted` has a bit for each kind. Fails if the body is not a run of sound banks. */

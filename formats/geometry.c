@@ -35,6 +35,7 @@ Status geometry_parse(Geometry *geometry, GeometryFile file, Status (*parse)(Cur
                       void *out, Error *err)
 {
     TRY(geometry_load(geometry, file, err));
+    geometry->is_used = true;
     const Bytes *bytes = &geometry->files[file];
     char path[PATH_MAX];
     geometry_path(geometry, file, path);

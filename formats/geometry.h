@@ -32,6 +32,7 @@ extern const char *const GEOMETRY_FILE_NAMES[N_GEOMETRY_FILES];
 typedef struct Geometry {
     const char *folder;
     Bytes files[N_GEOMETRY_FILES];
+    bool is_used; /* a file has been parsed */
 } Geometry;
 
 /* As messages name the file. */
