@@ -11,7 +11,7 @@ typedef struct {
 } Profile;
 
 static const Profile ELECTROMAGNETIC = {130, 50, 10, 60, 0.17, 60};
-static const Profile HADRONIC = {270, 90, 22, 190, 0.42, 110};
+static const Profile HADRONIC = {270, 90, 22, 170, 0.36, 110};
 static const Profile TRACK = {215, 120, 0, 0, 0, 100};
 
 /* The resolution is STOCHASTIC / sqrt(E / GeV), and CONSTANT. */

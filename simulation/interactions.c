@@ -74,8 +74,7 @@ static void convert(Passage passage)
 {
     Flight *flight = passage.flight;
     const Vector position = somewhere_along(passage);
-    const Vector kick =
-        random_azimuth(flight->random, 0.9 * ELECTRON_MASS * random_gamma(flight->random, 2));
+    const Vector kick = random_azimuth(flight->random, 0.9 * ELECTRON_MASS * random_gamma(flight->random, 2));
     double share;
     do
         share = random_uniform(flight->random);

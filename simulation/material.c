@@ -22,7 +22,7 @@ typedef struct {
 static const Cone PIPE[] = {
     {-EVERYWHERE, 11.5f},
     {500, 11.5f, 0.0013f, &METAL}, /* the RF foil */
-{770, 13, 0.0007f, &METAL},
+    {770, 13, 0.0007f, &METAL},
     {771, 5, 0, &METAL},
     {960, 26, 0.0020f, &METAL},      /* the wakefield suppressor */
     {2230, 56, 0.0028f, &BERYLLIUM}, /* 25 mrad */
@@ -47,7 +47,7 @@ static const Plane PASSIVE[] = {
 
     {4020, PART_PASSIVE, 0, 41, 80, 0.04f, &BERYLLIUM, 20},            /* a collar that holds the pipe */
     {5250, PART_PASSIVE, 0, 54, EVERYWHERE, 0.024f, &PLASTIC, 0},      /* the air in the magnet */
-    {7000, PART_PASSIVE, 0, 70, 88, 1.25f, &STEEL, 200},               /* flanges and bellows */
+    {7000, PART_PASSIVE, 0, 70, 88, 1.4f, &STEEL, 200},                /* flanges and bellows */
     {7170, PART_PASSIVE, 0, 72, 115, 0.12f, &BERYLLIUM, 30},           /* a collar */
     {10700, PART_PASSIVE, 0, 108, EVERYWHERE, 0.150f, &PLASTIC, 2400}, /* RICH2 */
 };

@@ -2,10 +2,10 @@
  * Light is in units of what a fast particle makes at right angles. */
 #include "simulation/response.h"
 
-static const double THICKNESS = 1.35, LIGHT_SPREAD = 0.20, JITTER = 0.045, LANDAU_WIDTH = 0.15, STEEPEST = 6;
-static const double LIGHT = 100, THRESHOLD = 13, EFFICIENCY = 0.975;
+static const double THICKNESS = 1.35, LIGHT_SPREAD = 0.20, JITTER = 0.064, LANDAU_WIDTH = 0.15, STEEPEST = 6;
+static const double LIGHT = 100, THRESHOLD = 13, EFFICIENCY = 0.985;
 /* Electrons too soft to be followed light some fibres a little way off. */
-static const double STRAY_CHANCE = 0.05, STRAY_RANGE = 0.7, STRAY_LIGHT = 70;
+static const double STRAY_CHANCE = 0.04, STRAY_RANGE = 0.7, STRAY_LIGHT = 70;
 static const double NOISE_CLUSTERS = 431, NOISE_LIGHT = 50;
 static const double REACH = 3300;
 
