@@ -11,7 +11,7 @@ static uint32_t slot_mask(const Matcher *matcher)
     return (uint32_t)(matcher->table.size / sizeof(Slot)) - 1;
 }
 
-/* Retina and superpixel decoding give one VELO cluster different flag bits, so those are left out. */
+/* Retina and superpixel decoding give one VELO cluster different flag bits. */
 static uint32_t plain_id(uint32_t id)
 {
     const uint32_t flags = bits_put(1, VELO_ID_COLUMN_FRACTION) | bits_put(1, VELO_ID_ROW_FRACTION);
@@ -20,7 +20,7 @@ static uint32_t plain_id(uint32_t id)
 
 static uint32_t first_slot(const Matcher *matcher, uint32_t id)
 {
-    return (uint32_t)(id * UINT64_C(0x9E3779B97F4A7C15) >> 32) & slot_mask(matcher);
+    return (uint32_t)(plain_id(id) * UINT64_C(0x9E3779B97F4A7C15) >> 32) & slot_mask(matcher);
 }
 
 static void insert(Matcher *matcher, uint32_t id, uint32_t particle)
@@ -55,7 +55,7 @@ Status matcher_load(Matcher *matcher, const uint32_t *banks, Events events, uint
     for (uint32_t p = 0; p < matcher->n_particles; p++)
         for (int detector = 0; detector < N_TRUTH_DETECTORS; detector++)
             for (uint32_t i = 0; i < matcher->particles[p].n_hits[detector]; i++)
-                insert(matcher, plain_id(ids[matcher->particles[p].first_hit[detector] + i]), p);
+                insert(matcher, ids[matcher->particles[p].first_hit[detector] + i], p);
     *has_truth = true;
     return STATUS_OK;
 }
@@ -67,13 +67,13 @@ static TruthDetector detector_of(uint32_t id)
 }
 
 /* Adds the particles that hold `id` to those touched so far, and says whether there were any. */
-static bool count_id(Matcher *matcher, uint32_t id, uint32_t *n_touched)
+static bool count_id(Matcher *matcher, uint32_t id, bool exact, uint32_t *n_touched)
 {
     const Slot *slots = (const Slot *)matcher->table.data;
     Match *touched = (Match *)matcher->touched.data;
     bool is_known = false;
     for (uint32_t i = first_slot(matcher, id); slots[i].id; i = (i + 1) & slot_mask(matcher)) {
-        if (slots[i].id != id)
+        if ((exact ? slots[i].id : plain_id(slots[i].id)) != id)
             continue;
         uint32_t k = 0;
         while (k < *n_touched && touched[k].particle != slots[i].particle)
@@ -86,16 +86,17 @@ static bool count_id(Matcher *matcher, uint32_t id, uint32_t *n_touched)
     return is_known;
 }
 
-/* The truth lists one decoding's hits. Where a cluster's mean is rounded otherwise, or a large cluster was
- * split, the other decoding's hit is in a neighbouring pixel; and no other cluster can be that close. */
-static void count_neighbouring_pixel(Matcher *matcher, uint32_t id, uint32_t *n_touched)
+/* The truth lists one decoding's hits. The other's are in the same pixel or, where the mean was rounded or a
+ * large cluster split, in the next; and no other cluster can be that close. */
+static void count_other_decoding(Matcher *matcher, uint32_t id, uint32_t *n_touched)
 {
-    static const int steps[][2] = {{1, 0}, {0, 1}, {1, 1}, {-1, 0}, {0, -1}, {-1, -1}, {1, -1}, {-1, 1}};
+    static const int steps[][2] = {{0, 0},  {1, 0},   {0, 1},  {1, 1}, {-1, 0},
+                                   {0, -1}, {-1, -1}, {1, -1}, {-1, 1}};
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         const uint32_t column = bits_get(id, VELO_ID_COLUMN) + (uint32_t)steps[i][0];
         const uint32_t row = bits_get(id, VELO_ID_ROW) + (uint32_t)steps[i][1];
         if (column < VELO_COLUMNS && row < VELO_ROWS &&
-            count_id(matcher, velo_id(bits_get(id, VELO_ID_SENSOR), column, row), n_touched))
+            count_id(matcher, velo_id(bits_get(id, VELO_ID_SENSOR), column, row), false, n_touched))
             return;
     }
 }
@@ -127,8 +128,8 @@ uint32_t matcher_match(Matcher *matcher, const uint32_t *ids, uint32_t n_ids, Ma
     uint32_t n_on_track[N_TRUTH_DETECTORS] = {0}, n_touched = 0, n_matches = 0;
     for (uint32_t i = 0; i < n_ids; i++) {
         n_on_track[detector_of(ids[i])]++;
-        if (!count_id(matcher, plain_id(ids[i]), &n_touched) && detector_of(ids[i]) == TRUTH_VELO)
-            count_neighbouring_pixel(matcher, ids[i], &n_touched);
+        if (!count_id(matcher, ids[i], true, &n_touched) && detector_of(ids[i]) == TRUTH_VELO)
+            count_other_decoding(matcher, ids[i], &n_touched);
     }
     Match *touched = (Match *)matcher->touched.data;
     const bool is_long = n_on_track[TRUTH_VELO] > 2 && n_on_track[TRUTH_SCIFI] > 2;

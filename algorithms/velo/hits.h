@@ -39,3 +39,33 @@ INLINE float velo_azimuth(float x, float y, float inverse_radius)
     const float quarter = 0.25f * (float)VELO_AZIMUTH_BINS, rise = y * inverse_radius * quarter;
     return x >= 0.0f ? quarter + rise : 3.0f * quarter - rise;
 }
+
+/* Bins of azimuth, counted on past a whole turn so that `end` is above `first`. */
+typedef struct {
+    uint32_t first, end;
+} VeloArc;
+
+/* Those within `angle`, in rad and at most 1, of an azimuth. */
+INLINE VeloArc velo_arc(float azimuth, float angle)
+{
+    const float half_width = 0.25f * (float)VELO_AZIMUTH_BINS * clamp_f32(angle, 0.0f, 1.0f);
+    const float centre = clamp_f32(azimuth, 0.0f, (float)VELO_AZIMUTH_BINS) + (float)VELO_AZIMUTH_BINS;
+    const VeloArc arc = {(uint32_t)(int32_t)(centre - half_width),
+                         (uint32_t)(int32_t)(centre + half_width) + 1};
+    return arc;
+}
+
+/* A station's hits in an arc: begin .. end - 1, and where the arc wraps around, also station_begin ..
+ * wrapped_end - 1. */
+typedef struct {
+    uint32_t station_begin, begin, end, wrapped_end;
+} VeloWindow;
+
+INLINE VeloWindow velo_window(const uint32_t *bins, uint32_t station, uint32_t first_bin, uint32_t end_bin)
+{
+    const uint32_t *offsets = bins + station * VELO_AZIMUTH_BINS;
+    const uint32_t begin = first_bin % VELO_AZIMUTH_BINS, beyond = begin + (end_bin - first_bin);
+    const VeloWindow window = {offsets[0], offsets[begin], offsets[min_u32(beyond, VELO_AZIMUTH_BINS)],
+                               offsets[max_u32(beyond, VELO_AZIMUTH_BINS) - VELO_AZIMUTH_BINS]};
+    return window;
+}
