@@ -9,9 +9,9 @@ static const float SPACING = 150, FIRST_Z = -600;
 static const double MEV_PER_TESLA_MM = 0.299792458;
 /* The model grows without bound near its poles, which are inside the magnet's iron. */
 static const double STRONGEST = 1.6;
-static const double SHORT_STEP = 150;
-
-static const double WEAK_FIELD_END = 780, SLIGHT_TURN = 0.02;
+static const double SHORT_STEP = 150;   /* one value of the field serves for it */
+static const double SLIGHT_TURN = 0.02; /* a short step that turns less is a parabola */
+static const double WEAK_FIELD_END = 780;
 
 /* Three floats and a zero, in one register. */
 typedef float Node __attribute__((vector_size(16), may_alias));

@@ -35,7 +35,7 @@ static const Cone PIPE[] = {
 static const double MOST_OBLIQUE_WALL = 120; /* path over thickness */
 
 static const Plane PASSIVE[] = {
-    {770, PART_PASSIVE, 0, 0, 0, 0, &METAL},
+    {770, PART_PASSIVE, 0, 0, 0, 0, &METAL},              /* marks the end of the RF foil */
     {860, PART_PASSIVE, 0, 46, 400, 0.080f, &METAL, 100}, /* the VELO's exit window, and its electronics */
     {900, PART_PASSIVE, 0, 30, 48, 0.120f, &METAL, 60},   /* its bellows */
     {960, PART_PASSIVE, 0, 400, EVERYWHERE, 1.3f, &STEEL, 40},      /* its flange */
@@ -44,7 +44,6 @@ static const Plane PASSIVE[] = {
     {2800, PART_PASSIVE, 0, 28, 46, 0.8f, &STEEL, 30},              /* flanges and bellows of the pipe */
     {2900, PART_PASSIVE, 0, 29, 39, 1.2f, &STEEL, 80},
     {3230, PART_PASSIVE, 0, 32, 46, 0.5f, &METAL, 30},
-
     {4020, PART_PASSIVE, 0, 41, 80, 0.04f, &BERYLLIUM, 20},            /* a collar that holds the pipe */
     {5250, PART_PASSIVE, 0, 54, EVERYWHERE, 0.024f, &PLASTIC, 0},      /* the air in the magnet */
     {7000, PART_PASSIVE, 0, 70, 88, 1.4f, &STEEL, 200},                /* flanges and bellows */
@@ -150,7 +149,6 @@ int material_planes_before(const Material *material, double z)
 bool pipe_holds(const Plane *ahead, Vector point)
 {
     const double square = point.x * point.x + point.y * point.y;
-
     /* Both sides are scaled by the cone's length. */
     const Cone *cone = &PIPE[ahead->cone];
     while (point.z <= cone[-1].z && cone > PIPE + 1)

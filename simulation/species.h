@@ -52,9 +52,8 @@ typedef struct {
 } Decay;
 
 typedef struct {
-    int32_t pid;
     const char *name, *antiname; /* NULL for a particle that is its own antiparticle */
-    int charge;
+    int32_t pid, charge;
     double mass;
     double c_tau; /* 0 if it decays on the spot */
     double width;

@@ -10,8 +10,7 @@
 
 static const double FIELD_END_Z = 9400;     /* the model ends here, and little field is left */
 static const double MOST_OBLIQUE_PLANE = 5; /* path over thickness */
-/* Within this distance of its plane, plus this share of its length, a step is completed in a straight line.
- */
+/* A step that ends this near its plane, plus this share of its length, is completed in a straight line. */
 static const double ARRIVED = 2, ARRIVED_SHARE = 0.02;
 /* A particle that is this many of its radii from every tracker would only curl where it is. */
 static const double TRAPPED_RADII = 2.5;
@@ -25,7 +24,7 @@ typedef struct {
     const Material *material;
     const FieldMap *map;
     int gap;          /* it is between planes gap - 1 and gap */
-    int n_idle_steps; /* since it last crossed one */
+    int n_idle_steps; /* since it last crossed one; its birth counts as a step */
     double to_decay;  /* path left */
     bool in_pipe;
 } Journey;
@@ -127,9 +126,8 @@ static Step plan_charged_step(const Journey *journey, double bending)
     /* The field may grow along the step. */
     const double curvature = fabs(bending) * (1.5 * fabs(ray->field.y) + fabs(ray->field.z) + 0.002);
     const bool curls = curvature * FIELD_MAP_LONGEST_STEP > FIELD_MAP_LARGEST_TURN;
-    const double longest = least(journey->to_decay, curls          ? FIELD_MAP_LARGEST_TURN / curvature
-                                                    : bending != 0 ? FIELD_MAP_LONGEST_STEP
-                                                                   : INFINITY);
+    const double reach = curls ? FIELD_MAP_LARGEST_TURN / curvature : FIELD_MAP_LONGEST_STEP;
+    const double longest = bending != 0 ? least(reach, journey->to_decay) : journey->to_decay;
     for (int i = course.first; i != course.end;) {
         const Plane *plane = &journey->material->planes[i];
         const double straight = (plane->z - ray->position.z) * course.path_per_z, turn = curvature * straight;
@@ -169,19 +167,19 @@ static bool is_lost(const Journey *journey, double bending)
 static void cross_plane(Flight *flight, const Plane *plane, Step step)
 {
     const Ray *ray = &flight->ray;
-
     if (plane->part == PART_ECAL || (plane->part != PART_PASSIVE && flight->charge))
         ITEMS_ADD(Crossing, flight->event->crossings[plane->part],
                   (Crossing){ray->position, ray->direction, flight->p, flight_ionisation(flight),
                              flight->index, plane->index});
-    const double oblique = step.oblique;
+
     if (step.collides)
-        flight_collide(flight, plane->substance, oblique * plane->depth);
+        flight_collide(flight, plane->substance, step.oblique * plane->depth);
     if (!flight->charge)
         return;
     const Matter matter = plane_matter(plane, ray->position);
     if (matter.thickness > 0)
-        flight_cross(flight, (Matter){matter.substance, oblique * matter.thickness}, oblique * plane->depth);
+        flight_cross(flight, (Matter){matter.substance, step.oblique * matter.thickness},
+                     step.oblique * plane->depth);
 }
 
 /* Crosses the step's plane, if the step has come to it. */
@@ -259,20 +257,19 @@ static void follow(const Material *material, const FieldMap *map, uint32_t index
         return;
     }
     Journey journey = {
-        .flight = {{particle->position, vector_scale(1 / p, particle->momentum)},
-                   p,
-                   particle->mass,
-                   particle->pid,
-                   particle->charge,
-                   index,
-                   event,
-                   random},
+        .flight = {.ray = {particle->position, vector_scale(1 / p, particle->momentum)},
+                   .p = p,
+                   .mass = particle->mass,
+                   .pid = particle->pid,
+                   .charge = particle->charge,
+                   .index = index,
+                   .event = event,
+                   .random = random},
         .material = material,
         .map = map,
         .gap = material_planes_before(material, particle->position.z),
         .n_idle_steps = 1,
         .to_decay = isfinite(particle->c_t) ? particle->c_t * p / particle->mass : INFINITY,
-
     };
     update_gap(&journey);
     if (journey.gap == material->n_planes)

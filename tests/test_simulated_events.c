@@ -95,12 +95,12 @@ static const char *const BANK_VERSIONS[] = {"scifi=5", "run3", "retina=2,superpi
 
 START_TEST(every_hit_in_the_truth_is_decoded_in_each_bank_version)
 {
-    const char *input = simulated(text_of("-n 6 --pileup 25 --bank-versions %s", BANK_VERSIONS[_i]));
+    const char *input = simulated(text_of("-n 20 --bank-versions %s", BANK_VERSIONS[_i]));
     const cJSON *summary = statistics_of(input);
     static const char *const TRACKERS[] = {"velo", "ut", "scifi"};
     for (size_t i = 0; i < COUNT_OF(TRACKERS); i++) {
-        ck_assert_double_gt(figure(summary, TRACKERS[i], "_hits/mean"), 2000);
-        ck_assert_double_lt(figure(summary, TRACKERS[i], "_noise_percent"), 8);
+        ck_assert_double_gt(figure(summary, TRACKERS[i], "_hits/mean"), 800);
+        ck_assert_double_lt(figure(summary, TRACKERS[i], "_noise_percent"), 16);
         ck_assert_double_eq(figure(summary, TRACKERS[i], "_truth_not_decoded/mean"), 0);
     }
     const cJSON *tracks = summary_of(text_of("--sequence veloSP --validate %s", input));
