@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { TRACKS, GHOSTS };
+enum { TRACKS, GHOSTS, HARD_TRACKS, HARD_GHOSTS };
 enum { PARTICLES, FOUND, CLONES, EVENTS, EVENT_EFFICIENCY, PURITY, HIT_EFFICIENCY };
 
 /* Fractions are summed as integers in this unit, so that the order of events does not matter. */
@@ -23,7 +23,8 @@ static bool is_in(const TruthParticle *particle, const Category *category)
                            (particle->from_beauty ? IS_FROM_B : 0) | (particle->from_signal ? IS_SIGNAL : 0) |
                            (particle->pid == 11 || particle->pid == -11 ? IS_ELECTRON : 0);
     return particle->eta > 2 && particle->eta < 5 && (flags & category->with) == category->with &&
-           !(flags & category->without) && particle->p > category->min_p && particle->pt > category->min_pt;
+           !(flags & category->without) && particle->p > category->min_p && particle->pt > category->min_pt &&
+           (!category->also || category->also(particle));
 }
 
 Status track_checker_begin(TrackChecker *checker, const uint32_t *truth_banks, Events events, uint32_t event,
@@ -57,6 +58,14 @@ uint32_t track_checker_add(TrackChecker *checker, const uint32_t *ids, uint32_t 
     return n_matches;
 }
 
+void track_checker_add_momentum(TrackChecker *checker, float p, float tx, float ty, bool is_ghost)
+{
+    const float slope2 = norm2(tx, ty);
+    const bool is_hard = p > 3000 && p * sqrtf(slope2 / (1 + slope2)) > 500;
+    checker->counters[HARD_TRACKS] += is_hard;
+    checker->counters[HARD_GHOSTS] += is_hard && is_ghost;
+}
+
 void track_checker_end(TrackChecker *checker)
 {
     const uint32_t *n_matches = (const uint32_t *)checker->n_matches.data;
@@ -83,10 +92,37 @@ void track_checker_free(TrackChecker *checker)
     bytes_free(&checker->n_matches);
 }
 
+Status track_check_run(const TrackCheck *check, Call *call, const Parameters *a, Events events,
+                       const uint32_t *truth_banks, Shares shares, AddTracks *add_tracks, Error *err)
+{
+    TrackChecker checker = {check, call_counters(call)};
+    Status status = STATUS_OK;
+    FOR_EACH_EVENT (event, events) {
+        bool has_truth;
+        status = track_checker_begin(&checker, truth_banks + share_begin(shares, event), events, event,
+                                     &has_truth, err);
+        if (status != STATUS_OK)
+            break;
+        if (has_truth) {
+            add_tracks(&checker, a, event);
+            track_checker_end(&checker);
+        }
+    }
+    track_checker_free(&checker);
+    return status;
+}
+
+static void print_ghosts(FILE *text, const char *label, uint64_t n_ghosts, uint64_t n_tracks)
+{
+    fprintf(text, "%-50s: %9" PRIu64 "/%9" PRIu64 " %6.2f%% ghosts\n", label, n_ghosts, n_tracks,
+            100 * ratio(n_ghosts, n_tracks));
+}
+
 void track_check_report(const TrackCheck *check, const uint64_t *counters, FILE *text, cJSON *summary)
 {
-    fprintf(text, "%-50s: %9" PRIu64 "/%9" PRIu64 " %6.2f%% ghosts\n", "TrackChecker output",
-            counters[GHOSTS], counters[TRACKS], 100 * ratio(counters[GHOSTS], counters[TRACKS]));
+    print_ghosts(text, "TrackChecker output", counters[GHOSTS], counters[TRACKS]);
+    if (check->shows_hard_ghosts)
+        print_ghosts(text, "for P>3GeV,Pt>0.5GeV", counters[HARD_GHOSTS], counters[HARD_TRACKS]);
     cJSON_AddNumberToObject(summary, "tracks", (double)counters[TRACKS]);
     cJSON_AddNumberToObject(summary, "ghosts", (double)counters[GHOSTS]);
     cJSON *categories = cJSON_AddObjectToObject(summary, "categories");

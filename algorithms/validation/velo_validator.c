@@ -24,32 +24,20 @@ static const Category CATEGORIES[] = {
 };
 static const TrackCheck CHECK = {CATEGORIES, COUNT_OF(CATEGORIES), TRUTH_VELO};
 
-static Status check_events(TrackChecker *checker, const Parameters *a, Error *err)
+static void add_tracks(TrackChecker *checker, const Parameters *a, uint32_t event)
 {
-    FOR_EACH_EVENT (event, a->events) {
-        bool has_truth;
-        TRY(track_checker_begin(checker, SHARE(a->truth_particle_banks, event), a->events, event, &has_truth,
-                                err));
-        if (!has_truth)
-            continue;
-        for (uint32_t t = 0; t < a->n_velo_tracks[event]; t++) {
-            uint32_t ids[VELO_STATIONS];
-            Match matches[MAX_MATCHES];
-            const VeloTrack *track = SHARE(a->velo_tracks, event) + t;
-            velo_track_ids(track, SHARE(a->velo_track_hits, event), SHARE(a->velo_hit_ids, event), ids);
-            track_checker_add(checker, ids, track->n_hits, matches);
-        }
-        track_checker_end(checker);
+    for (uint32_t t = 0; t < a->n_velo_tracks[event]; t++) {
+        uint32_t ids[VELO_STATIONS];
+        Match matches[MAX_MATCHES];
+        const VeloTrack *track = SHARE(a->velo_tracks, event) + t;
+        velo_track_ids(track, SHARE(a->velo_track_hits, event), SHARE(a->velo_hit_ids, event), ids);
+        track_checker_add(checker, ids, track->n_hits, matches);
     }
-    return STATUS_OK;
 }
 
 static Status run(Call *call, const Parameters *a, Error *err)
 {
-    TrackChecker checker = {&CHECK, call_counters(call)};
-    const Status status = check_events(&checker, a, err);
-    track_checker_free(&checker);
-    return status;
+    return TRACK_CHECK_RUN(&CHECK, call, a, add_tracks, err);
 }
 
 static void report(const uint64_t *counters, FILE *text, struct cJSON *summary)
