@@ -22,7 +22,6 @@ typedef unsigned long uint64_t;
 #define DIALECT_CPU 0
 #define HOST_SIDE 0
 #define INLINE static inline __attribute__((always_inline, unused))
-#define GLOBAL __global
 /* Not __constant, which an ordinary pointer cannot point to. */
 #define CONSTANT_TABLE static __global const __attribute__((unused))
 #define NO_UNROLL _Pragma("unroll 1")
@@ -52,6 +51,8 @@ typedef unsigned long uint64_t;
 #define atomic_or_u32(target, value) BLOCK_ATOMIC(or, target, value)
 
 #ifdef DIALECT_NVIDIA
+/* Its optimiser finds the address space by itself, and can loop for ever on a cast from __global. */
+#define GLOBAL
 #define WARP_SIZE 32U
 #define MIN_WARP_SIZE 32
 INLINE uint32_t shuffle_up_among(uint32_t members, uint32_t value, uint32_t distance)
@@ -64,6 +65,7 @@ INLINE uint32_t shuffle_up_among(uint32_t members, uint32_t value, uint32_t dist
 }
 #define warp_shuffle_up(value, distance) shuffle_up_among(warp_members(), value, distance)
 #else
+#define GLOBAL __global
 #define WARP_SIZE 1U
 #define MIN_WARP_SIZE 1
 #define warp_shuffle_up(value, distance) (value)
