@@ -25,10 +25,11 @@ static UtPlace *add_stave(UtPlace *place, uint8_t layer, uint8_t side, uint8_t s
 
 void ut_sector_places(UtPlace places[UT_SECTORS])
 {
-    for (uint8_t layer = 0; layer < UT_LAYERS; layer++) {
+    for (uint32_t layer = 0; layer < UT_LAYERS; layer++) {
         const int n_staves = layer < 2 ? 8 : 9;
         for (int stave = -n_staves; stave < n_staves; stave++)
-            places = add_stave(places, layer, stave >= 0, (uint8_t)(stave >= 0 ? stave : -1 - stave));
+            places =
+                add_stave(places, (uint8_t)layer, stave >= 0, (uint8_t)(stave >= 0 ? stave : -1 - stave));
     }
 }
 
@@ -80,10 +81,10 @@ static Status parse_boards(Cursor *cursor, void *out, Error *err)
     memset(ut, 0, sizeof *ut);
     memset(ut->lane_sectors, 0xFF, sizeof ut->lane_sectors);
     memset(key_sectors, 0xFF, sizeof key_sectors);
-    for (uint16_t i = 0; i < UT_SECTORS; i++) {
-        key_sectors[bits_get(ut_place_channel(places[i]), SECTOR_KEY)] = i;
+    for (uint32_t i = 0; i < UT_SECTORS; i++) {
+        key_sectors[bits_get(ut_place_channel(places[i]), SECTOR_KEY)] = (uint16_t)i;
         ut->sectors[i] = (UtSector){.layer = places[i].layer, .lane = UT_NOT_CONNECTED};
-        ut->layer_sectors[places[i].layer + 1] = i + 1U;
+        ut->layer_sectors[places[i].layer + 1] = i + 1;
     }
 
     ut->n_boards = cursor_u32(cursor);

@@ -230,8 +230,40 @@ START_TEST(an_ecal_fibre_has_eight_values_unless_it_is_off)
 }
 END_TEST
 
+/* 16-bit words, with one fault and what is left of the bank. */
+static const struct {
+    Format format;
+    uint8_t type;
+    uint16_t n_words, words[16];
+    Fault fault;
+    size_t n_hits;
+} FAULTY[] = {
+    {{DETECTOR_UT, 3}, BANK_UT, 4, {2, 0, 40, 40}, FAULT_DUPLICATE, 1},
+    {{DETECTOR_UT, 3}, BANK_UT, 4, {2, 0, 40, 6 << 11}, FAULT_CHANNEL, 1},
+    {{DETECTOR_UT, 3}, BANK_UT, 4, {3, 0, 40, 80}, FAULT_LENGTH, 0},
+    {{DETECTOR_UT, 4}, BANK_UT, 16, {0, 0, 2, [14] = 9 << 5 | 1, 1 << 15 | 10 << 5 | 1}, FAULT_WORD, 1},
+    {{DETECTOR_UT, 4}, BANK_UT, 16, {255, 0, 1, [14] = 9 << 5 | 1}, FAULT_ERROR_BANK, 0},
+    {{DETECTOR_SCIFI, 5}, BANK_SCIFI, 4, {0, 0, 16 << 9, NARROW(9)}, FAULT_CHANNEL, 1},
+    {{DETECTOR_MUON, 2}, BANK_MUON, 8, {0, 0, 1, 7, 1, 7, 0, 0}, FAULT_DUPLICATE, 1},
+    {{DETECTOR_MUON, 2}, BANK_MUON, 8, {0, 0, 2, 7, 4000, 0, 0, 0}, FAULT_CHANNEL, 1},
+    {{DETECTOR_ECAL, 2}, BANK_ECAL_PACKED, 12, {1 << 14 | 20 << 7, 100}, FAULT_CHANNEL, 0},
+};
+
+START_TEST(a_fault_is_marked_with_its_cause_and_costs_no_more_than_it_must)
+{
+    const Format format = FAULTY[_i].format;
+    nominal_detectors(format.detector, format.version);
+    const Decoded hits = decode_bank(format.detector, FAULTY[_i].type, format.version, 0, FAULTY[_i].words,
+                                     2 * FAULTY[_i].n_words);
+    ck_assert_uint_eq(hits.faults, 1 << FAULTY[_i].fault);
+    ck_assert_uint_eq(hits.count, FAULTY[_i].n_hits);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_fault_is_marked_with_its_cause_and_costs_no_more_than_it_must, 0,
+                        COUNT_OF(FAULTY));
     tcase_add_test(tests, a_ut_cluster_is_placed_by_its_quarters);
     tcase_add_test(tests, ut_strips_make_a_cluster_of_their_first_four);
     tcase_add_test(tests, a_ut_geometry_can_flip_a_sector_and_give_its_slope);

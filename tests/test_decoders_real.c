@@ -27,7 +27,8 @@ static void read_golden(const char *name, Bytes rows[N_EVENTS])
     }
     bytes_free(&file);
     for (size_t event = 0; event < N_EVENTS; event++)
-        qsort(rows[event].data, rows[event].size / sizeof(Row), sizeof(Row), rows_compare);
+        if (rows[event].data)
+            qsort(rows[event].data, rows[event].size / sizeof(Row), sizeof(Row), rows_compare);
 }
 
 static const struct {

@@ -42,33 +42,34 @@ INLINE uint32_t read_clusters(EventBank bank, const uint16_t *lane_sectors, Code
     return faults;
 }
 
-INLINE void add_cluster(CodeList codes, uint32_t sector, uint32_t moment, uint32_t adc_sum)
-{
-    if (adc_sum > 0)
-        code_list_add(codes, bits_put(sector, CODE_SECTOR) | ut_cluster_centre(moment, adc_sum, STRIP_STEPS));
-}
-
+/* A cluster is added at its last strip, which is told by looking ahead: the CPU then needs no branch. The
+ * list always has room, as a strip takes half a word. */
 INLINE uint32_t read_lane(EventBank bank, uint32_t lane, uint32_t count, uint32_t sector, CodeList codes)
 {
-    uint32_t faults = 0, next_strip = 0, width = 0, moment = 0, adc_sum = 0;
+    const uint16_t *words = (const uint16_t *)bank.words;
+    uint32_t faults = 0, lowest_strip = 0, width = 0, moment = 0, adc_sum = 0;
+    uint32_t word = words[ut_lane_word(lane, 0)];
     NO_UNROLL
-    for (uint32_t k = 0; k < count; k++) {
-        const uint32_t word = event_bank_u16(bank, ut_lane_word(lane, k));
+    for (uint32_t k = 1, next; k <= count; k++, word = next) {
         const uint32_t strip = bits_get(word, UT_STRIP_NUMBER);
-        if (bits_get(word, UT_STRIP_RESERVED) != 0 || strip < next_strip) {
+        next = words[ut_lane_word(lane, min_u32(k, count - 1))];
+        if (bits_get(word, UT_STRIP_RESERVED) != 0 || strip < lowest_strip) {
             faults |= fault_bit(FAULT_WORD);
             continue;
         }
-        if (strip > next_strip) {
-            add_cluster(codes, sector, moment, adc_sum);
-            width = moment = adc_sum = 0;
-        }
-        const uint32_t adc = width++ < UT_CLUSTER_STRIPS ? bits_get(word, UT_STRIP_ADC) : 0;
+        lowest_strip = strip + 1;
+        const uint32_t adc = width < UT_CLUSTER_STRIPS ? bits_get(word, UT_STRIP_ADC) : 0;
+        const uint32_t goes_on =
+            (bits_get(next, UT_STRIP_NUMBER) == strip + 1) & (bits_get(next, UT_STRIP_RESERVED) == 0);
         moment += strip * adc;
         adc_sum += adc;
-        next_strip = strip + 1;
+        const uint32_t centre = ut_cluster_centre(moment, max_u32(adc_sum, 1), STRIP_STEPS);
+        APPEND_IF(!goes_on & (adc_sum > 0), codes.items, codes.length,
+                  bits_put(sector, CODE_SECTOR) | centre);
+        width = (width + 1) * goes_on;
+        moment *= goes_on;
+        adc_sum *= goes_on;
     }
-    add_cluster(codes, sector, moment, adc_sum);
     return faults;
 }
 
@@ -76,22 +77,23 @@ INLINE uint32_t read_strips(EventBank bank, const uint16_t *lane_sectors, CodeLi
 {
     if (bank.n_bytes < UT_COUNT_BYTES)
         return 0;
-    uint32_t faults = 0;
+    uint32_t lanes = 0, most = 0, last_word = 0, faults = 0;
     for (uint32_t lane = 0; lane < UT_LANES; lane++) {
-        const uint32_t count = event_bank_u8(bank, ut_lane_count_byte(lane));
-        if (count == UT_COUNT_OVERFLOW)
-            return fault_bit(FAULT_ERROR_BANK);
-        if (count > 0 &&
-            (bank.n_bytes < UT_MIN_STRIP_BYTES || ut_lane_word(lane, count - 1) >= bank.n_bytes / 2))
-            return fault_bit(FAULT_LENGTH);
+        const uint32_t count = event_bank_u8(bank, ut_lane_count_byte(lane)), has_strips = count > 0;
+        lanes |= has_strips << lane;
+        most = max_u32(most, count);
+        last_word = max_u32(last_word, has_strips * ut_lane_word(lane, count - 1));
     }
+    if (most == UT_COUNT_OVERFLOW)
+        return fault_bit(FAULT_ERROR_BANK);
+    if (last_word >= bank.n_bytes / 2 || (bank.n_bytes < UT_MIN_STRIP_BYTES && lanes != 0))
+        return fault_bit(FAULT_LENGTH);
     NO_UNROLL
-    for (uint32_t lane = 0; lane < UT_LANES; lane++) {
-        const uint32_t count = event_bank_u8(bank, ut_lane_count_byte(lane));
-        if (count > 0)
-            faults |= lane_sectors[lane] == UT_NOT_CONNECTED
-                          ? fault_bit(FAULT_CHANNEL)
-                          : read_lane(bank, lane, count, lane_sectors[lane], codes);
+    for (; lanes != 0; lanes &= lanes - 1) {
+        const uint32_t lane = lowest_one(lanes), sector = lane_sectors[lane];
+        faults |= sector == UT_NOT_CONNECTED
+                      ? fault_bit(FAULT_CHANNEL)
+                      : read_lane(bank, lane, event_bank_u8(bank, ut_lane_count_byte(lane)), sector, codes);
     }
     return faults;
 }
