@@ -59,13 +59,11 @@ INLINE uint32_t read_lane(EventBank bank, uint32_t lane, uint32_t count, uint32_
         }
         lowest_strip = strip + 1;
         const uint32_t adc = width < UT_CLUSTER_STRIPS ? bits_get(word, UT_STRIP_ADC) : 0;
-        const uint32_t goes_on =
-            (bits_get(next, UT_STRIP_NUMBER) == strip + 1) & (bits_get(next, UT_STRIP_RESERVED) == 0);
+        const uint32_t goes_on = next / (UT_MAX_ADC + 1) == strip + 1; /* so also no reserved bit */
         moment += strip * adc;
         adc_sum += adc;
         const uint32_t centre = ut_cluster_centre(moment, max_u32(adc_sum, 1), STRIP_STEPS);
-        APPEND_IF(!goes_on & (adc_sum > 0), codes.items, codes.length,
-                  bits_put(sector, CODE_SECTOR) | centre);
+        APPEND_IF((1 - goes_on) * adc_sum, codes.items, codes.length, bits_put(sector, CODE_SECTOR) | centre);
         width = (width + 1) * goes_on;
         moment *= goes_on;
         adc_sum *= goes_on;
