@@ -2,7 +2,7 @@
  *
  * At each stop every lead takes the hit nearest to the line through its last two. Then the hits that no lead
  * has claimed are paired with those of the stop before at the same azimuth, to make new leads. Tracks that
- * miss the beam line turn in azimuth: they are paired at any azimuth, two stops later, when few hits are
+ * miss the beam line turn in azimuth: they are paired more widely, two stops later, when few hits are
  * still free. Lengths in mm. */
 #include "algorithms/velo/leads.h"
 
@@ -17,26 +17,29 @@ typedef struct {
     VELO_HITS(X, DEVICE_INPUT)                                                                               \
     X(CONSTANT, Stations, stations, "where they are")                                                        \
     X(DEVICE_SCRATCH, uint32_t, claims, "0 for a free hit")                                                  \
-    X(DEVICE_SCRATCH, uint32_t, strays, "hits that stayed free, listed from their station's first hit on")   \
+    X(DEVICE_SCRATCH, float, azimuths, "of each hit")                                                        \
+    X(DEVICE_SCRATCH, uint32_t, free_hits, "those to pair at this stop")                                     \
     X(DEVICE_SCRATCH, Lead, leads, "two lists, for this stop and the next")                                  \
     X(DEVICE_SCRATCH, Lead, ended, "leads that may be tracks")                                               \
     X(DEVICE_SCRATCH, Link, links, "the hits of all leads")                                                  \
     X(DEVICE_SCRATCH, uint32_t, lists, "for choosing among the ended leads")                                 \
     VELO_TRACKS(X, DEVICE_OUTPUT)                                                                            \
     VELO_TRACK_HITS(X, DEVICE_OUTPUT)                                                                        \
-    X(PROPERTY, float, pair_angle, "the step in azimuth of a pair from the beam line, rad", 0.01f)           \
-    X(PROPERTY, float, max_stray_slope, "of a pair at any azimuth", 0.3f)                                    \
+    X(PROPERTY, float, pair_angle, "the step in azimuth of a pair from the beam line, rad", 0.012f)          \
+    X(PROPERTY, float, max_slope, "of such a pair", 1.0f)                                                    \
+    X(PROPERTY, float, max_stray_angle, "the greatest step in azimuth of any other pair, rad", 0.35f)        \
+    X(PROPERTY, float, max_stray_slope, "of such a pair", 0.3f)                                              \
     X(PROPERTY, float, hit_tolerance, "the part of a miss's tolerance due to each hit's error, mm", 0.05f)   \
-    X(PROPERTY, float, step_tolerance, "the part due to scattering, for each mm of transverse step", 0.025f) \
-    X(PROPERTY, float, angle_tolerance, "the part due to scattering, for each mm in z", 0.002f)              \
-    X(PROPERTY, float, softness, "how much a lead's mean chi2 so far widens its tolerance", 0.0f)            \
+    X(PROPERTY, float, step_tolerance, "the part due to scattering, for each mm of transverse step", 0.02f)  \
+    X(PROPERTY, float, angle_tolerance, "the part due to scattering, for each mm in z", 0.0015f)             \
+    X(PROPERTY, float, softness, "how much a lead's mean chi2 so far widens its tolerance", 0.7f)            \
     X(PROPERTY, float, max_kink_chi2, "of a miss above the tolerance, which the next hit must bear out",     \
       16.0f)                                                                                                 \
-    X(PROPERTY, float, max_miss, "mm", 0.6f)                                                                 \
+    X(PROPERTY, float, max_miss, "mm", 0.5f)                                                                 \
     X(PROPERTY, float, turn_chi2, "added to a triplet that turns by turn_angle or more", 0.4f)               \
     X(PROPERTY, float, turn_angle, "rad", 0.05f)                                                             \
-    X(PROPERTY, float, max_gap_turn, "of a pair that may cross a station without a hit, rad", 0.01f)         \
-    X(PROPERTY, float, max_claim_chi2, "of a triplet that claims its hits before it has a fourth", 0.3f)     \
+    X(PROPERTY, float, max_gap_turn, "of a pair that may cross a station without a hit, rad", 0.006f)        \
+    X(PROPERTY, float, max_claim_chi2, "of a triplet that claims its hits before it has a fourth", 0.4f)     \
     X(PROPERTY, float, stop_chi2, "added to a triplet that heads on into a station but has no hit there",    \
       0.3f)                                                                                                  \
     X(PROPERTY, float, active_radius, "of a station, all round the beam, mm", 33.0f)                         \
@@ -52,17 +55,20 @@ DECLARE_PARAMETERS(PARAMETERS);
 enum { HIT_BITS = 18 };   /* for a hit's place in its station */
 enum { STRAY_DELAY = 2 }; /* stops until the tracks from the beam line have claimed their hits */
 
+enum { IS_STRAY = 1 << 30 }; /* in the list of free hits */
+
 typedef struct {
     uint32_t n_leads[3]; /* in turn: being read, being filled, being cleared */
     uint32_t n_ended, n_links;
-    uint32_t n_strays[VELO_STATIONS];
+    uint32_t n_free_hits;
     uint32_t buckets[LEAD_BUCKETS + 1];
 } Shared;
 
 typedef struct {
     VeloHits hits;
     Beamline beam;
-    uint32_t *claims, *strays;
+    uint32_t *claims, *free_hits;
+    float *azimuths;
     Lead *ended;
     Link *links;
     uint32_t max_leads;
@@ -75,6 +81,8 @@ typedef struct {
     float x[CHUNK], y[CHUNK], z[CHUNK], tx[CHUNK], ty[CHUNK]; /* at the last hit */
     float inverse_tolerance2[CHUNK], max_chi2[CHUNK], turn2[CHUNK];
     uint32_t first_bin[CHUNK], end_bin[CHUNK];
+    uint32_t hit[CHUNK]; /* the nearest */
+    float miss2[CHUNK];  /* NaN if there is none */
 } Predictions;
 
 INLINE void predict(const Parameters *a, const Search *search, const Lead *leads, uint32_t count,
@@ -127,6 +135,18 @@ INLINE uint32_t miss_key(VeloHits hits, size_t hit, uint32_t station_begin, cons
     return score_key(miss2, (uint32_t)hit - station_begin, HIT_BITS);
 }
 
+INLINE void find_nearest(VeloHits hits, uint32_t station, Predictions *at, uint32_t k)
+{
+    const VeloWindow window = velo_window(hits.bins, station, at->first_bin[k], at->end_bin[k]);
+    uint32_t nearest = NO_KEY;
+    LOWEST_KEY(nearest, hit, window.begin, window.end, miss_key(hits, hit, window.station_begin, at, k));
+    if (window.wrapped_end > window.station_begin)
+        LOWEST_KEY(nearest, hit, window.station_begin, window.wrapped_end,
+                   miss_key(hits, hit, window.station_begin, at, k));
+    at->hit[k] = window.station_begin + key_index(nearest, HIT_BITS);
+    at->miss2[k] = key_score(nearest, HIT_BITS);
+}
+
 INLINE void end_lead(const Search *search, Lead lead, Shared *shared)
 {
     if (bits_get(lead.state, LEAD_IN_DOUBT))
@@ -148,16 +168,7 @@ INLINE void follow(const Parameters *a, const Search *search, Lead lead, const P
                    Shared *shared)
 {
     const uint32_t stop = bits_get(lead.state, LEAD_STOP), n_hits = lead_hits(lead);
-    const VeloWindow window =
-        velo_window(search->hits.bins, a->stations->station[stop], at->first_bin[k], at->end_bin[k]);
-    uint32_t nearest = NO_KEY;
-    LOWEST_KEY(nearest, hit, window.begin, window.end,
-               miss_key(search->hits, hit, window.station_begin, at, k));
-    if (window.wrapped_end > window.station_begin)
-        LOWEST_KEY(nearest, hit, window.station_begin, window.wrapped_end,
-                   miss_key(search->hits, hit, window.station_begin, at, k));
-
-    const float chi2 = key_score(nearest, HIT_BITS) * at->inverse_tolerance2[k];
+    const float chi2 = at->miss2[k] * at->inverse_tolerance2[k];
     const float n_steps = (float)(int32_t)max_u32(n_hits - 2, 1);
     const bool is_close = chi2 * n_steps < fmaf(a->softness, lead.chi2, n_steps);
     const bool was_in_doubt = bits_get(lead.state, LEAD_IN_DOUBT),
@@ -172,7 +183,7 @@ INLINE void follow(const Parameters *a, const Search *search, Lead lead, const P
             end_lead(search, lead, shared);
         return;
     }
-    const uint32_t hit = window.station_begin + key_index(nearest, HIT_BITS);
+    const uint32_t hit = at->hit[k];
     const float turn =
         n_hits == 2 ? a->turn_chi2 * min_f32(at->turn2[k] * (1.0f / square(a->turn_angle)), 1.0f) : 0.0f;
     if (is_close && (n_hits > 2 || chi2 + turn < a->max_claim_chi2)) {
@@ -192,6 +203,19 @@ INLINE void follow(const Parameters *a, const Search *search, Lead lead, const P
     pass_on(a, search, longer, shared);
 }
 
+/* In stages, so that a CPU has all the look-ups under way before it branches on the first. */
+INLINE void follow_chunk(const Parameters *a, const Search *search, const Lead *leads, uint32_t count,
+                         Shared *shared)
+{
+    Predictions predictions;
+    predict(a, search, leads, count, &predictions);
+    for (uint32_t k = 0; k < count; k++)
+        find_nearest(search->hits, a->stations->station[bits_get(leads[k].state, LEAD_STOP)], &predictions,
+                     k);
+    for (uint32_t k = 0; k < count; k++)
+        follow(a, search, leads[k], &predictions, k, shared);
+}
+
 /* Past the list's end it only counts. */
 INLINE void add_pair(const Search *search, uint32_t hit, uint32_t before, uint32_t stop)
 {
@@ -203,60 +227,56 @@ INLINE void add_pair(const Search *search, uint32_t hit, uint32_t before, uint32
         search->next_leads[slot] = lead;
 }
 
-/* The hits of the stop before that are at this one's azimuth. */
-INLINE VeloWindow pair_window(const Parameters *a, const Search *search, uint32_t hit, uint32_t stop)
+INLINE void list_free_hits(const Parameters *a, const Search *search, uint32_t stop, uint32_t stray_flag,
+                           Shared *shared)
 {
-    const float x = search->hits.x[hit] - search->beam.x, y = search->hits.y[hit] - search->beam.y;
-    const VeloArc arc = velo_arc(velo_azimuth(x, y, velo_inverse_radius(x, y)), a->pair_angle);
-    return velo_window(search->hits.bins, a->stations->station[stop - 1], arc.first, arc.end);
+    if (stop < 1 || stop >= a->stations->n_stops - 1)
+        return;
+    const uint32_t *bins = search->hits.bins + a->stations->station[stop] * VELO_AZIMUTH_BINS;
+    FOR_EACH_THREAD (hit, bins[0], bins[VELO_AZIMUTH_BINS])
+        APPEND_IF(!search->claims[hit], search->free_hits, &shared->n_free_hits, hit | stray_flag);
 }
 
-INLINE const uint32_t *bins_of(const Parameters *a, const Search *search, uint32_t stop)
-{
-    return search->hits.bins + a->stations->station[stop] * VELO_AZIMUTH_BINS;
-}
+typedef struct {
+    float x, y, z, azimuth;
+    float near, max_slope; /* near: the step in azimuth of a pair from the beam line */
+    bool is_stray;
+} Pairing;
 
-INLINE void pair_along_beam(const Parameters *a, const Search *search, uint32_t stop)
-{
-    const uint32_t *bins = bins_of(a, search, stop);
-    FOR_EACH_THREAD (hit, bins[0], bins[VELO_AZIMUTH_BINS]) {
-        if (search->claims[hit])
-            continue;
-        const VeloWindow window = pair_window(a, search, hit, stop);
-        const uint32_t n_unwrapped = window.end - window.begin;
-        NO_UNROLL
-        for (uint32_t i = 0; i < n_unwrapped + window.wrapped_end - window.station_begin; i++) {
-            const uint32_t before =
-                i < n_unwrapped ? window.begin + i : window.station_begin + i - n_unwrapped;
-            if (!search->claims[before])
-                add_pair(search, hit, before, stop);
-        }
-    }
-}
-
-INLINE void pair_strays(const Parameters *a, const Search *search, uint32_t stop, Shared *shared)
+INLINE bool makes_pair(const Search *search, size_t before, Pairing hit)
 {
     const VeloHits hits = search->hits;
-    const uint32_t *bins = bins_of(a, search, stop);
-    const uint32_t *earlier = search->strays + bins_of(a, search, stop - (stop > 0))[0];
-    const uint32_t n_earlier = stop > 0 ? shared->n_strays[stop - 1] : 0;
-    FOR_EACH_THREAD (hit, bins[0], bins[VELO_AZIMUTH_BINS]) {
-        if (search->claims[hit])
-            continue;
-        search->strays[bins[0] + atomic_add_u32(&shared->n_strays[stop], 1U)] = hit;
-        const float x = hits.x[hit], y = hits.y[hit], z = hits.z[hit];
-        NO_UNROLL
-        for (uint32_t i = 0; i < n_earlier; i++) {
-            const uint32_t before = earlier[i];
-            if (norm2(hits.x[before] - x, hits.y[before] - y) >
-                square(a->max_stray_slope * (hits.z[before] - z)))
-                continue;
-            const VeloWindow tried = pair_window(a, search, hit, stop);
-            if (!search->claims[before] && before >= tried.wrapped_end &&
-                (before < tried.begin || before >= tried.end))
-                add_pair(search, hit, before, stop);
-        }
-    }
+    const float apart = fabsf(search->azimuths[before] - hit.azimuth);
+    const float off_limit = min_f32(apart, (float)VELO_AZIMUTH_BINS - apart) - hit.near;
+    const bool is_flat = norm2(hits.x[before] - hit.x, hits.y[before] - hit.y) <
+                         square(hit.max_slope * (hits.z[before] - hit.z));
+    /* No pair is made both times. */
+    return (search->claims[before] == 0) & is_flat & (off_limit * (hit.is_stray ? 1.0f : -1.0f) > 0.0f);
+}
+
+INLINE void make_pairs(const Parameters *a, const Search *search, uint32_t listed, uint32_t sweep_stop)
+{
+    const VeloHits hits = search->hits;
+    const bool is_stray = listed >= IS_STRAY;
+    const uint32_t hit = listed % IS_STRAY, stop = is_stray ? sweep_stop - STRAY_DELAY : sweep_stop;
+    const Pairing pairing = {hits.x[hit],
+                             hits.y[hit],
+                             hits.z[hit],
+                             search->azimuths[hit],
+                             0.25f * (float)VELO_AZIMUTH_BINS * a->pair_angle,
+                             is_stray ? a->max_stray_slope : a->max_slope,
+                             is_stray};
+    float angle = a->pair_angle;
+    if (is_stray)
+        angle = min_f32(a->max_stray_angle,
+                        a->max_stray_slope * (a->stations->z[stop - 1] - pairing.z) *
+                            velo_inverse_radius(pairing.x - search->beam.x, pairing.y - search->beam.y));
+    const VeloArc arc = velo_arc(pairing.azimuth, angle);
+    const VeloWindow window = velo_window(hits.bins, a->stations->station[stop - 1], arc.first, arc.end);
+    FOR_EACH_MATCH (before, window.begin, window.end, makes_pair(search, before, pairing))
+        add_pair(search, hit, before, stop);
+    FOR_EACH_MATCH (before, window.station_begin, window.wrapped_end, makes_pair(search, before, pairing))
+        add_pair(search, hit, before, stop);
 }
 
 /* False if the lists ran out of room. */
@@ -271,21 +291,17 @@ INLINE bool sweep(const Parameters *a, uint32_t event, Search *search, Shared *s
         const Lead *leads = lists + (stop % 2) * (search->max_leads + 1);
         search->next_leads = lists + (1 - stop % 2) * (search->max_leads + 1);
         search->n_next_leads = &shared->n_leads[stop % 3];
-        FOR_EACH_CHUNK (first, n_leads) {
-            Predictions predictions;
-            const uint32_t count = chunk_size(first, n_leads);
-            predict(a, search, leads + first, count, &predictions);
-            for (uint32_t k = 0; k < count; k++)
-                follow(a, search, leads[first + k], &predictions, k, shared);
-        }
+        FOR_EACH_CHUNK (first, n_leads)
+            follow_chunk(a, search, leads + first, chunk_size(first, n_leads), shared);
+        if (thread_index() == 0)
+            shared->n_leads[(stop + 1) % 3] = shared->n_free_hits = 0;
         block_barrier();
         const uint32_t n_links = shared->n_links, n_ended = shared->n_ended;
-        if (thread_index() == 0)
-            shared->n_leads[(stop + 1) % 3] = 0;
-        if (stop + 1 < n_stops)
-            pair_along_beam(a, search, stop);
-        if (stop >= STRAY_DELAY && stop - STRAY_DELAY + 1 < n_stops)
-            pair_strays(a, search, stop - STRAY_DELAY, shared);
+        list_free_hits(a, search, stop, 0, shared);
+        list_free_hits(a, search, stop - STRAY_DELAY, IS_STRAY, shared);
+        block_barrier();
+        FOR_EACH_THREAD (i, 0, shared->n_free_hits)
+            make_pairs(a, search, search->free_hits[i], stop);
         block_barrier();
         /* At a stop each lead adds at most one link, and ends at most once. */
         n_leads = *search->n_next_leads;
@@ -361,17 +377,19 @@ INLINE void velo_search(const Parameters *a, uint32_t event, Block *block, Share
     Search search = {VELO_HITS_OF(a, event),
                      a->stations->beam,
                      SHARE(a->claims, event),
-                     SHARE(a->strays, event),
+                     SHARE(a->free_hits, event),
+                     SHARE(a->azimuths, event),
                      SHARE(a->ended, event),
                      SHARE(a->links, event),
                      CAPACITY(a->leads, event) / 2 - 1,
                      NULL,
                      NULL};
     const uint32_t n_hits = a->n_velo_hits[event];
-    FOR_EACH_IN_SIMD (hit, 0, n_hits)
+    FOR_EACH_IN_SIMD (hit, 0, n_hits) {
+        const float x = search.hits.x[hit] - search.beam.x, y = search.hits.y[hit] - search.beam.y;
+        search.azimuths[hit] = velo_azimuth(x, y, velo_inverse_radius(x, y));
         search.claims[hit] = 0;
-    FOR_EACH_THREAD (stop, 0, VELO_STATIONS)
-        shared->n_strays[stop] = 0;
+    }
     if (thread_index() == 0)
         shared->n_leads[0] = shared->n_leads[1] = shared->n_leads[2] = shared->n_ended = shared->n_links = 0;
     block_barrier();
@@ -413,10 +431,11 @@ static void set_sizes(Call *call, const Parameters *a)
 {
     const double room = a->events.room;
     call_size_like(call, ARG_claims, ARG_velo_hit_x, 1, 0);
-    call_size_like(call, ARG_strays, ARG_velo_hit_x, 1, 0);
+    call_size_like(call, ARG_azimuths, ARG_velo_hit_x, 1, 0);
+    call_size_like(call, ARG_free_hits, ARG_velo_hit_x, 1, 0);
     call_size_like(call, ARG_leads, ARG_velo_hit_x, 0.8 * room, 64);
-    call_size_like(call, ARG_ended, ARG_velo_hit_x, 0.4 * room, 64);
-    call_size_like(call, ARG_links, ARG_velo_hit_x, 1.1 * room, 64);
+    call_size_like(call, ARG_ended, ARG_velo_hit_x, 0.5 * room, 64);
+    call_size_like(call, ARG_links, ARG_velo_hit_x, 1.3 * room, 64);
     call_size_like(call, ARG_lists, ARG_ended, LEAD_LISTS, 0);
     call_size_like(call, ARG_velo_tracks, ARG_velo_hit_x, 0.2 * room, 16);
     call_size_like(call, ARG_velo_track_hits, ARG_velo_hit_x, room, 16);

@@ -58,21 +58,34 @@ INLINE float bin_width(const Parameters *a)
     return (a->max_z - a->min_z) / (float)Z_BINS;
 }
 
-/* The logarithm of the odds that a vertex is there, a parabola, where it is above 0. */
-INLINE void add_bump(const Parameters *a, const VeloTrack *track, float variance, uint32_t *density)
+/* Each track adds the logarithm of the odds that a vertex is there: a parabola, where it is above 0. */
+INLINE void add_bumps(const Parameters *a, const float *columns, uint32_t length, uint32_t count,
+                      uint32_t *density)
 {
-    const float z_variance = variance / (norm2(track->tx, track->ty) + 1e-12f) + square(0.4f * bin_width(a));
-    const float height = 0.5f * log_f32(square(a->max_z_error) / z_variance);
-    const float centre = (track->z - a->min_z) / bin_width(a) - 0.5f;
-    const float curvature = 0.5f * square(bin_width(a)) / z_variance;
-    const float reach = min_f32(sqrtf(max_f32(height, 0.0f) / curvature), (float)MAX_BUMP_BINS);
-    const uint32_t last = float_to_bin(centre + reach, Z_BINS);
-    NO_UNROLL
-    for (uint32_t bin = float_to_bin(centre - reach + 1.0f, Z_BINS); bin <= last; bin++)
-        atomic_add_u32(
-            &density[bin],
-            float_to_bin(DENSITY_UNIT * (height - curvature * square((float)(int32_t)bin - centre)),
-                         1 << 16));
+    float height[CHUNK], centre[CHUNK], curvature[CHUNK];
+    int32_t begin[CHUNK], end[CHUNK];
+    FOR_EACH_IN_CHUNK (k) {
+        const float slope2 = norm2(columns[COLUMN_TX * length + k], columns[COLUMN_TY * length + k]);
+        const float variance = 1.0f / columns[COLUMN_WEIGHT * length + k] + square(0.5f * a->beam_width);
+        const float z_variance = variance / (slope2 + 1e-12f) + square(0.4f * bin_width(a));
+        height[k] = 0.5f * DENSITY_UNIT * log_f32(square(a->max_z_error) / z_variance);
+        centre[k] = (columns[COLUMN_Z * length + k] - a->min_z) / bin_width(a) - 0.5f;
+        curvature[k] = 0.5f * DENSITY_UNIT * square(bin_width(a)) / z_variance;
+        const float reach = min_f32(sqrtf(max_f32(height[k], 0.0f) / curvature[k]), (float)MAX_BUMP_BINS);
+        begin[k] = (int32_t)float_to_bin(centre[k] - reach + 1.0f, Z_BINS);
+        end[k] = (int32_t)float_to_bin(centre[k] + reach, Z_BINS) + 1;
+    }
+    for (uint32_t t = 0; t < count; t++) {
+        NO_UNROLL
+        for (int32_t first = begin[t] - begin[t] % (int32_t)CHUNK; first < end[t]; first += (int32_t)CHUNK) {
+            FOR_EACH_IN_CHUNK (k) {
+                const int32_t bin = first + (int32_t)k;
+                const uint32_t odds =
+                    float_to_bin(fmaf(-curvature[t], square((float)bin - centre[t]), height[t]), 1 << 16);
+                atomic_add_u32(density + first + k, (bin >= begin[t]) & (bin < end[t]) ? odds : 0);
+            }
+        }
+    }
 }
 
 /* Fills the density and the columns. Gives the length of a column. */
@@ -84,7 +97,6 @@ INLINE uint32_t prepare_tracks(const Parameters *a, uint32_t event, Block *block
     uint32_t *buckets = SHARE(a->sorting, event), *order = buckets + n_tracks;
     FOR_EACH_IN_SIMD (bin, 0, Z_BINS)
         shared->density[bin] = 0;
-    block_barrier();
     FOR_EACH_THREAD (i, 0, n_tracks) {
         const VeloTrack *track = &tracks[i];
         const float beam_chi2 =
@@ -92,8 +104,6 @@ INLINE uint32_t prepare_tracks(const Parameters *a, uint32_t event, Block *block
         const bool is_usable = track->z > a->min_z && track->z < a->max_z && beam_chi2 < a->max_beam_chi2;
         buckets[i] = is_usable ? float_to_bin((track->z - a->min_z) / bin_width(a), Z_BINS) / BINS_PER_BUCKET
                                : NO_INDEX;
-        if (is_usable)
-            add_bump(a, track, track->position_variance + square(0.5f * a->beam_width), shared->density);
     }
     const uint32_t n_usable =
         block_bucket_sort(block, buckets, n_tracks, shared->buckets, Z_BUCKETS, order, order + n_tracks);
@@ -110,6 +120,10 @@ INLINE uint32_t prepare_tracks(const Parameters *a, uint32_t event, Block *block
     }
     FOR_EACH_THREAD (i, 0, N_COLUMNS * PARTS)
         columns[i / PARTS * length + n_usable + i % PARTS] = 0.0f;
+    block_barrier();
+    FOR_EACH_CHUNK (first, n_usable)
+        add_bumps(a, columns + first, length, chunk_size(first, n_usable), shared->density);
+    block_barrier();
     return length;
 }
 

@@ -62,7 +62,20 @@ INLINE void lowest_of_chunk(Lowest *lowest, const uint32_t *keys)
     lowest_offer(lowest, (uint32_t)_mm_cvtsi128_si32(_mm256_castsi256_si128(first)));
     lowest->second = min_u32(lowest->second, (uint32_t)_mm_cvtsi128_si32(_mm256_castsi256_si128(second)));
 }
+
+INLINE uint32_t chunk_bits(const uint32_t *flags)
+{
+    return (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_loadu_si256((const __m256i *)flags)));
+}
 #else
+INLINE uint32_t chunk_bits(const uint32_t *flags)
+{
+    uint32_t bits = 0;
+    for (uint32_t k = 0; k < CHUNK; k++)
+        bits |= flags[k] >> 31 << k;
+    return bits;
+}
+
 INLINE void lowest_of_chunk(Lowest *lowest, const uint32_t *keys)
 {
     for (uint32_t k = 0; k < CHUNK; k++)
@@ -82,13 +95,30 @@ INLINE void lowest_of_chunk(Lowest *lowest, const uint32_t *keys)
             const int32_t i##_left = (int32_t)(i##_end - i##_first);                 \
             _Pragma("omp simd") for (int32_t i##_lane = 0; i##_lane < 8; i##_lane++) \
             {                                                                        \
-                const size_t i = (size_t)i##_first + (size_t)i##_lane;               \
+                const size_t i = (size_t)(ptrdiff_t)((int32_t)i##_first + i##_lane); \
                 i##_keys[i##_lane] = (key) | (i##_lane < i##_left ? 0 : NO_KEY);     \
             }                                                                        \
             lowest_of_chunk(&(lowest), i##_keys);                                    \
             i##_first += CHUNK;                                                      \
         } while (__builtin_expect(i##_first < i##_end, 0));                          \
     } while (0)
+
+/* Runs the body, in one thread, for each i in begin .. end - 1 that passes `test`, an expression of `i`
+ * without branches. The CPU tests eight at once, ahead of the body, reading VECTOR_SLACK past the range. */
+#define FOR_EACH_MATCH(i, begin, end, test)                                                      \
+    for (uint32_t i##_first = (begin), i##_end = (end); i##_first < i##_end; i##_first += CHUNK) \
+        for (uint32_t i##_bits = CHUNK_MATCHES(i, test), i;                                      \
+             i##_bits && (i = i##_first + lowest_one(i##_bits), true); i##_bits &= i##_bits - 1)
+#define CHUNK_MATCHES(i, test)                                                     \
+    __extension__({                                                                \
+        uint32_t i##_flags[CHUNK];                                                 \
+        _Pragma("omp simd") for (int32_t i##_lane = 0; i##_lane < 8; i##_lane++)   \
+        {                                                                          \
+            const size_t i = (size_t)(ptrdiff_t)((int32_t)i##_first + i##_lane);   \
+            i##_flags[i##_lane] = (test) ? NO_KEY : 0;                             \
+        }                                                                          \
+        chunk_bits(i##_flags) & ((1U << min_u32(i##_end - i##_first, CHUNK)) - 1); \
+    })
 
 /* Adds `item` to a list if `keep`, in no particular order; `count` points to its length, in shared memory.
  * The CPU stores first and decides after, so the list needs one spare element. */
@@ -112,6 +142,11 @@ INLINE void lowest_of_chunk(Lowest *lowest, const uint32_t *keys)
         for (uint32_t i = (begin), i##_end = (end); i < i##_end; i++) \
             lowest_offer(&(lowest), key);                             \
     } while (0)
+
+#define FOR_EACH_MATCH(i, begin, end, test)                       \
+    NO_UNROLL                                                     \
+    for (uint32_t i = (begin), i##_end = (end); i < i##_end; i++) \
+        if (test)
 
 #define APPEND_IF(keep, list, count, item)              \
     do {                                                \
