@@ -35,6 +35,22 @@ static uint32_t model_lowest_key(const uint32_t *in, uint32_t count, uint32_t *o
     return 2 * count;
 }
 
+static uint32_t model_short_ranges(const uint32_t *in, uint32_t count, uint32_t *out)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t first = NO_KEY, second = NO_KEY;
+        for (uint32_t j = i; j < i + i % 20 && j < count; j++) {
+            const uint32_t key = (in[j] % 16) << KEY_INDEX_BITS | j;
+            second = key < first ? first : min_u32(second, key);
+            first = min_u32(first, key);
+            if (in[j] % 2)
+                out[2 * i + 1] = 31 * out[2 * i + 1] + j;
+        }
+        out[2 * i] = second;
+    }
+    return 2 * count;
+}
+
 static uint32_t model_atomics(const uint32_t *in, uint32_t count, uint32_t *out)
 {
     out[ATOMIC_LOWEST] = NO_KEY;
@@ -127,27 +143,14 @@ static void expect_model(Bench bench, const char *kernel, Model *model, uint32_t
     }
 }
 
-START_TEST(loops_visit_each_index_once_and_find_the_lowest_key)
+START_TEST(each_primitive_equals_serial_code)
 {
     const Bench bench = bench_open(_i);
     expect_model(bench, "try_loops", model_loops, UINT32_MAX, false);
     expect_model(bench, "try_lowest_key", model_lowest_key, UINT32_MAX, false);
-    bench_close(bench);
-}
-END_TEST
-
-START_TEST(atomics_and_barriers_lose_no_update)
-{
-    const Bench bench = bench_open(_i);
+    expect_model(bench, "try_short_ranges", model_short_ranges, UINT32_MAX, false);
     expect_model(bench, "try_atomics", model_atomics, UINT32_MAX, false);
     expect_model(bench, "try_barrier", model_barrier, UINT32_MAX, false);
-    bench_close(bench);
-}
-END_TEST
-
-START_TEST(sums_minima_scans_and_appends_equal_serial_ones)
-{
-    const Bench bench = bench_open(_i);
     expect_model(bench, "try_reductions", model_reductions, UINT32_MAX, false);
     expect_model(bench, "try_append", model_append, UINT32_MAX, false);
     expect_model(bench, "try_scan", model_scan, UINT32_MAX, false);
@@ -201,9 +204,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, loops_visit_each_index_once_and_find_the_lowest_key, 0, n_targets());
-    tcase_add_loop_test(tests, atomics_and_barriers_lose_no_update, 0, n_targets());
-    tcase_add_loop_test(tests, sums_minima_scans_and_appends_equal_serial_ones, 0, n_targets());
+    tcase_add_loop_test(tests, each_primitive_equals_serial_code, 0, n_targets());
     tcase_add_loop_test(tests, sorts_are_stable_and_leave_out_what_has_no_bucket, 0, n_targets());
     tcase_add_loop_test(tests, append_if_lists_each_kept_item_once, 0, n_targets());
 }

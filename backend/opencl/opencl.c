@@ -5,7 +5,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { MAX_ARGUMENT_BYTES = 4096, POLL_NANOSECONDS = 10000 };
+enum { MAX_ARGUMENT_BYTES = 4096, POLL_NANOSECONDS = 10000, MAX_POLLS = 100000 };
 
 static Status context_create(Context *base, Error *err)
 {
@@ -48,7 +48,7 @@ static Status mark(const OpenclContext *context, cl_event *event, Error *err)
 /* Gives the event's last state: CL_COMPLETE, which is CL_SUCCESS, or an error. */
 static cl_int sleep_until(cl_event event)
 {
-    for (;;) {
+    for (int poll = 0; poll < MAX_POLLS; poll++) {
         cl_int state;
         const cl_int result =
             clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
@@ -56,6 +56,8 @@ static cl_int sleep_until(cl_event event)
             return result != CL_SUCCESS ? result : state;
         nanosleep(&(struct timespec){.tv_nsec = POLL_NANOSECONDS}, NULL);
     }
+    /* After seconds, in case the driver reports a faulted kernel only to a call that blocks. */
+    return clWaitForEvents(1, &event);
 }
 
 static Status synchronize(Context *base, Error *err)

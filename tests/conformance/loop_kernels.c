@@ -61,6 +61,21 @@ INLINE void try_lowest_key(const Parameters *a, Block *block, NoShared *shared)
 }
 KERNEL(try_lowest_key, NoShared)
 
+/* Over the same ranges: the second lowest key, and a hash of the odd items in order. */
+INLINE void try_short_ranges(const Parameters *a, Block *block, NoShared *shared)
+{
+    uint32_t *out = block_output(a);
+    FOR_EACH_THREAD (i, 0, a->count) {
+        const uint32_t end = min_u32(i + i % 20, a->count);
+        Lowest lowest = {NO_KEY, NO_KEY};
+        LOWEST_KEYS(lowest, j, i, end, (a->in[j] % 16) << KEY_INDEX_BITS | (uint32_t)j);
+        out[2 * i] = lowest.second;
+        FOR_EACH_MATCH (j, i, end, a->in[j] % 2 != 0)
+            out[2 * i + 1] = 31 * out[2 * i + 1] + (uint32_t)j;
+    }
+}
+KERNEL(try_short_ranges, NoShared)
+
 typedef struct {
     uint32_t words[N_ATOMICS], n_kept;
 } Counters;
