@@ -87,7 +87,8 @@ void truth_write(Truth *truth, Bytes *body)
     for (size_t i = 0; i < n_particles; i++) {
         const TruthParticle *particle = (const TruthParticle *)truth->particles.data + i;
         uint8_t fields[sizeof *particle], *end = fields;
-#define WRITE_FIELD(type, name, first_version) end = mempcpy(end, &particle->name, sizeof(type));
+#define WRITE_FIELD(type, name, first_version) \
+    end = (uint8_t *)memcpy(end, &particle->name, sizeof(type)) + sizeof(type);
         TRUTH_PARTICLE_FIELDS(WRITE_FIELD)
         bytes_append(stream, fields, (size_t)(end - fields));
         for (int detector = 0; detector < N_TRUTH_DETECTORS; detector++) {
