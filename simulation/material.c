@@ -11,6 +11,9 @@ static const Substance STEEL = {14, 0.11f};
 static const Substance PLASTIC = {42, 0.45f}; /* carbon fibre, scintillator or gas */
 static const Substance BERYLLIUM = {65, 0.70f};
 
+/* For matter just before the ECAL, where an early shower ends in the same cells and only nuclei count. */
+static const Substance NUCLEI = {42, 6.5f};
+
 #define EVERYWHERE 1e5f
 
 /* The beam pipe is a chain of cones, each from the end of the one before. */
@@ -44,11 +47,11 @@ static const Plane PASSIVE[] = {
     {2800, PART_PASSIVE, 0, 28, 46, 0.8f, &STEEL, 30},              /* flanges and bellows of the pipe */
     {2900, PART_PASSIVE, 0, 29, 39, 1.2f, &STEEL, 80},
     {3230, PART_PASSIVE, 0, 32, 46, 0.5f, &METAL, 30},
-    {4020, PART_PASSIVE, 0, 41, 80, 0.04f, &BERYLLIUM, 20},            /* a collar that holds the pipe */
-    {5250, PART_PASSIVE, 0, 54, EVERYWHERE, 0.024f, &PLASTIC, 0},      /* the air in the magnet */
-    {7000, PART_PASSIVE, 0, 70, 88, 1.4f, &STEEL, 200},                /* flanges and bellows */
-    {7170, PART_PASSIVE, 0, 72, 115, 0.12f, &BERYLLIUM, 30},           /* a collar */
-    {10700, PART_PASSIVE, 0, 108, EVERYWHERE, 0.150f, &PLASTIC, 2400}, /* RICH2 */
+    {4020, PART_PASSIVE, 0, 41, 80, 0.04f, &BERYLLIUM, 20},           /* a collar that holds the pipe */
+    {5250, PART_PASSIVE, 0, 54, EVERYWHERE, 0.024f, &PLASTIC, 0},     /* the air in the magnet */
+    {7000, PART_PASSIVE, 0, 70, 88, 1.4f, &STEEL, 200},               /* flanges and bellows */
+    {7170, PART_PASSIVE, 0, 72, 115, 0.12f, &BERYLLIUM, 30},          /* a collar */
+    {10700, PART_PASSIVE, 0, 108, EVERYWHERE, 0.010f, &NUCLEI, 2400}, /* RICH2 */
 };
 
 /* Half-widths of the free space, up to each z: the VELO's tank, RICH1's shield, the magnet's yoke. */

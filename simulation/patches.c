@@ -29,7 +29,7 @@ void patches_add(Patches *patches, uint32_t layer, uint32_t index, const float x
         }
 }
 
-uint32_t patches_find(const Patches *patches, const Crossing *crossing, uint32_t found[MAX_PATCHES_FOUND])
+static void find_near(const Patches *patches, const Crossing *crossing, uint32_t number, Bytes *found)
 {
     const float dxdy = patches->layer_dxdy[crossing->layer];
     const float y = (float)crossing->position.y, x = (float)crossing->position.x - dxdy * y;
@@ -39,14 +39,23 @@ uint32_t patches_find(const Patches *patches, const Crossing *crossing, uint32_t
     const uint32_t row = bin_at(patches, y, patches->n_rows);
     const Bytes *bin =
         &patches->bins[crossing->layer][row * PATCH_COLUMNS + bin_at(patches, x, PATCH_COLUMNS)];
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < N_ITEMS(Patch, *bin) && count < MAX_PATCHES_FOUND; i++) {
+    Meeting *next = items_extend(found, (1 + N_ITEMS(Patch, *bin)) * sizeof *next);
+    if (!next)
+        return;
+    for (uint32_t i = 0; i < N_ITEMS(Patch, *bin); i++) {
         const Patch *patch = ITEMS(Patch, *bin) + i;
-        found[count] = patch->index;
-        count += (fabsf(x - patch->x) < patch->half_x + slope_x * patch->depth) &
-                 (fabsf(y - patch->y) < patch->half_y + slope_y * patch->depth);
+        *next = (Meeting){number, patch->index};
+        next += (fabsf(x - patch->x) < patch->half_x + slope_x * patch->depth) &
+                (fabsf(y - patch->y) < patch->half_y + slope_y * patch->depth);
     }
-    return count;
+    found->size = (size_t)((uint8_t *)next - found->data);
+}
+
+void patches_find(const Patches *patches, const Bytes *crossings, Bytes *found)
+{
+    found->size = 0;
+    for (uint32_t i = 0; i < N_ITEMS(Crossing, *crossings); i++)
+        find_near(patches, ITEMS(Crossing, *crossings) + i, i, found);
 }
 
 void patches_free(Patches *patches)

@@ -4,7 +4,7 @@
 #include "formats/scifi.h"
 #include "simulation/event.h"
 
-enum { PATCH_COLUMNS = 64, MAX_PATCH_ROWS = 16, MAX_PATCHES_FOUND = 16 };
+enum { PATCH_COLUMNS = 64, MAX_PATCH_ROWS = 16 };
 
 /* x is that of a strip at y = 0. */
 typedef struct {
@@ -12,6 +12,10 @@ typedef struct {
     float depth;                /* how far it reaches from its layer's plane */
     uint32_t index;
 } Patch;
+
+typedef struct {
+    uint32_t crossing, patch;
+} Meeting;
 
 /* Start zeroed but for the first three. */
 typedef struct {
@@ -25,6 +29,6 @@ typedef struct {
 /* Each pair of ends may come in either order. */
 void patches_add(Patches *patches, uint32_t layer, uint32_t index, const float x[2], const float y[2],
                  float depth);
-/* Gives how many indices it wrote. */
-uint32_t patches_find(const Patches *patches, const Crossing *crossing, uint32_t found[MAX_PATCHES_FOUND]);
+/* Fills `found` with a Meeting for each crossing and each patch that it may be in. */
+void patches_find(const Patches *patches, const Bytes *crossings, Bytes *found);
 void patches_free(Patches *patches);

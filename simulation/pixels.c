@@ -4,13 +4,14 @@
 
 static const double THICKNESS = 0.2;
 static const double THRESHOLD = 0.0625, LANDAU_WIDTH = 0.08;
-/* Charge drifts to a square of this half-width; the path is followed in points this far apart. */
+/* Charge drifts to a square of this half-width; the path is followed in points this far apart, and a long
+ * one in points twice as far. */
 static const double DIFFUSION = 0.0054, POINT_SPACING = 0.012;
 /* Electrons too soft to be followed carry some charge a little way off. */
 static const double STRAY_CHANCE = 0.012, STRAY_RANGE = 0.05, STRAY_CHARGE = 0.5;
 static const double LONGEST_PATH = 2.5;
 static const float HALF_HEIGHT = VELO_ROWS * VELO_PIXEL_SIZE / 2;
-enum { CHIP_COLUMNS = 256, MAX_TOUCHED = 256, MAX_RECENT = 6 };
+enum { MANY_POINTS = 3, CHIP_COLUMNS = 256, MAX_TOUCHED = 256, MAX_RECENT = 6 };
 
 /* One particle in one sensor. */
 typedef struct {
@@ -89,7 +90,8 @@ static void drift(Trail *trail, double u, double v, double charge)
 /* `path` is in (u, v). */
 static void leave_charge(Trail *trail, Vector start, Vector path, double charge)
 {
-    const int n = 1 + (int)(vector_transverse(path) * (1 / POINT_SPACING));
+    const double length = vector_transverse(path);
+    const int n = 1 + (int)least(length * (1 / POINT_SPACING), MANY_POINTS + length * (0.5 / POINT_SPACING));
     const double share = 1. / n;
     for (int i = 0; i < n; i++) {
         const Vector point = vector_add(start, (i + 0.5) * share, path);

@@ -75,11 +75,10 @@ void scifi_respond(const ScifiGeometry *scifi, const Patches *mats, uint32_t ver
 {
     const Bytes *crossings = &response->event->crossings[PART_SCIFI];
     response->fired.size = response->channels.size = 0;
-    for (uint32_t i = 0; i < N_ITEMS(Crossing, *crossings); i++) {
-        const Crossing *crossing = ITEMS(Crossing, *crossings) + i;
-        uint32_t near[MAX_PATCHES_FOUND];
-        for (uint32_t k = 0, n = patches_find(mats, crossing, near); k < n; k++)
-            cross_mat(&scifi->mats[near[k]], near[k], crossing, response);
+    patches_find(mats, crossings, &response->scratch);
+    for (uint32_t i = 0; i < N_ITEMS(Meeting, response->scratch); i++) {
+        const Meeting at = ITEMS(Meeting, response->scratch)[i];
+        cross_mat(&scifi->mats[at.patch], at.patch, ITEMS(Crossing, *crossings) + at.crossing, response);
     }
     add_noise(response);
     scifi_encode(response->body, scifi, version, ITEMS(FiredChannel, response->fired),

@@ -26,21 +26,29 @@ static uint32_t particle_at(const Bytes *links, uint32_t index)
     return index < N_ITEMS(Link, *links) ? ITEMS(Link, *links)[index].particle : NO_PARTICLE;
 }
 
+static bool is_listed(const Bytes *ids, uint32_t first, uint32_t id)
+{
+    for (uint32_t i = first; i < N_ITEMS(uint32_t, *ids); i++)
+        if (ITEMS(uint32_t, *ids)[i] == id)
+            return true;
+    return false;
+}
+
 /* Takes the particle's links from `*next` on, each once; tells whether they make it reconstructible. */
 static bool take_hits(TruthDetector detector, const Bytes *links, uint32_t *next, TruthParticle *out,
                       Truth *truth)
 {
     static const int LAYERS_NEEDED[N_TRUTH_DETECTORS] = {LEAST_VELO_MODULES, 2, 2 * SCIFI_STATIONS};
     const uint32_t first = out->first_hit[detector] = N_ITEMS(uint32_t, truth->hit_ids);
-    uint64_t layers = 0;
+    uint64_t layers = 0, seen = 0; /* a bit for each hash of an ID spares most searches */
     for (; particle_at(links, *next) == out->key; ++*next) {
         const uint32_t id = ITEMS(Link, *links)[*next].id;
-        uint32_t i = N_ITEMS(uint32_t, truth->hit_ids);
-        while (i > first && ITEMS(uint32_t, truth->hit_ids)[i - 1] != id)
-            i--;
-        if (i == first)
+        const uint64_t layer = (uint64_t)1 << layer_of(detector, id),
+                       bit = (uint64_t)1 << (id * 0x9E3779B1U >> 26);
+        if (!(seen & bit) || !is_listed(&truth->hit_ids, first, id))
             ITEMS_ADD(uint32_t, truth->hit_ids, id);
-        layers |= (uint64_t)1 << layer_of(detector, id);
+        layers |= layer;
+        seen |= bit;
     }
     out->n_hits[detector] = N_ITEMS(uint32_t, truth->hit_ids) - first;
     return __builtin_popcountll(layers) >= LAYERS_NEEDED[detector];

@@ -48,11 +48,10 @@ void ut_respond(const UtGeometry *ut, const Patches *sectors, Response *response
 {
     const Bytes *crossings = &response->event->crossings[PART_UT];
     response->fired.size = response->channels.size = 0;
-    for (uint32_t i = 0; i < N_ITEMS(Crossing, *crossings); i++) {
-        const Crossing *crossing = ITEMS(Crossing, *crossings) + i;
-        uint32_t near[MAX_PATCHES_FOUND];
-        for (uint32_t k = 0, n = patches_find(sectors, crossing, near); k < n; k++)
-            cross_sector(&ut->sectors[near[k]], near[k], crossing, response);
+    patches_find(sectors, crossings, &response->scratch);
+    for (uint32_t i = 0; i < N_ITEMS(Meeting, response->scratch); i++) {
+        const Meeting at = ITEMS(Meeting, response->scratch)[i];
+        cross_sector(&ut->sectors[at.patch], at.patch, ITEMS(Crossing, *crossings) + at.crossing, response);
     }
     for (uint32_t n = random_poisson(&response->random, NOISE_HITS); n > 0; n--) {
         const Comb strip = {random_below(&response->random, UT_SECTORS * UT_STRIPS), 1, THRESHOLD};
