@@ -9,7 +9,7 @@ typedef struct {
     double up_to_z, electron, photon;
 } Cuts;
 
-static const Cuts CUTS[] = {{800, 1.3, 30}, {2150, 12, 40}, {2700, 1.3, 30},    {6800, 40, 100},
+static const Cuts CUTS[] = {{800, 1.8, 30}, {2150, 12, 40}, {2700, 1.3, 30},    {6800, 40, 100},
                             {7700, 25, 20}, {9480, 1.3, 5}, {INFINITY, 60, 100}};
 static const double LEAST_DELTA_RAY = 1.3, STOPPED = 0.65; /* kinetic energies */
 static const double MEV_PER_GRAM = 1.5, DELTA_RAYS_PER_GRAM = 0.0768;

@@ -44,8 +44,8 @@ static const Plane PASSIVE[] = {
     {960, PART_PASSIVE, 0, 400, EVERYWHERE, 1.3f, &STEEL, 40},      /* its flange */
     {1550, PART_PASSIVE, 0, 41, EVERYWHERE, 0.030f, &PLASTIC, 500}, /* RICH1: the gas */
     {2230, PART_PASSIVE, 0, 25, EVERYWHERE, 0.025f, &PLASTIC, 150}, /* its mirrors and exit window */
-    {2800, PART_PASSIVE, 0, 28, 46, 0.8f, &STEEL, 30},              /* flanges and bellows of the pipe */
-    {2900, PART_PASSIVE, 0, 29, 39, 1.2f, &STEEL, 80},
+    {2800, PART_PASSIVE, 0, 28, 46, 1.0f, &STEEL, 30},              /* flanges and bellows of the pipe */
+    {2900, PART_PASSIVE, 0, 29, 39, 1.45f, &STEEL, 80},
     {3230, PART_PASSIVE, 0, 32, 46, 0.5f, &METAL, 30},
     {4020, PART_PASSIVE, 0, 41, 80, 0.04f, &BERYLLIUM, 20},           /* a collar that holds the pipe */
     {5250, PART_PASSIVE, 0, 54, EVERYWHERE, 0.024f, &PLASTIC, 0},     /* the air in the magnet */
@@ -64,7 +64,7 @@ static const struct {
 
 static const Plane UT_LAYER = {0, PART_UT, 0, 33, 1100, 0.0145f, &METAL, 10};
 static const Plane SCIFI_LAYER = {0, PART_SCIFI, 0, 100, 4000, 0.0125f, &PLASTIC, 40};
-static const Plane VELO_MODULE = {0, PART_VELO, 0, 3.5f, 56, 0.0105f, &METAL, 3};
+static const Plane VELO_MODULE = {0, PART_VELO, 0, 3.5f, 56, 0.0105f, &METAL, 4};
 
 static const float FIRST_Z = -400, Z_BIN = 6;
 

@@ -24,11 +24,11 @@ typedef struct {
 static const Manner MUON = {2.5, 0, 0.2, 0.8}, STRAY = {3.8, 0.3, 1.8, 1.2};
 
 /* Tracks that leave the back of the HCAL for each GeV, how far from the shower's axis, and at what angle. */
-static const double TAILS_PER_GEV = 0.0085, TAIL_WIDTH = 130, TAIL_ANGLE = 0.15;
+static const double TAILS_PER_GEV = 0.0095, TAIL_WIDTH = 130, TAIL_ANGLE = 0.15;
 static const double TAIL_SURVIVAL[MUON_STATIONS] = {1, 0.13, 0.4, 0.5};
 /* Hits in each station for each TeV within SPRAY_RADIUS of the beam; they thin out as a power of the
  * distance. */
-static const double SPRAY_PER_TEV[MUON_STATIONS] = {2.9, 0.95, 0.58, 0.38};
+static const double SPRAY_PER_TEV[MUON_STATIONS] = {3.15, 1.1, 0.58, 0.38};
 static const double SPRAY_RADIUS = 300, SPRAY_POWER = 1.35;
 
 static void fire_pad(const MuonGeometry *muon, uint32_t pad, const Manner *manner, Response *response)

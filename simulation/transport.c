@@ -164,22 +164,33 @@ static bool is_lost(const Journey *journey, double bending)
            to_tracker * fabs(bending * ray->field.y) > TRAPPED_RADII;
 }
 
+/* Whether the particle has just ended in a nuclear collision, before the plane that it is on. */
+static bool ended_short(const Flight *flight)
+{
+    if (flight->p > 0)
+        return false;
+    const Particle *last =
+        ITEMS(Particle, flight->event->particles) + N_ITEMS(Particle, flight->event->particles) - 1;
+    return pid_is_hadron(last->pid) && last->mother == flight->index &&
+           (last->position.z - flight->ray.position.z) * flight->ray.direction.z < 0;
+}
+
 static void cross_plane(Flight *flight, const Plane *plane, Step step)
 {
     const Ray *ray = &flight->ray;
+    Bytes *crossings = &flight->event->crossings[plane->part == PART_PASSIVE ? 0 : plane->part];
+    const size_t size_before = crossings->size;
     if (plane->part == PART_ECAL || (plane->part != PART_PASSIVE && flight->charge))
-        ITEMS_ADD(Crossing, flight->event->crossings[plane->part],
+        ITEMS_ADD(Crossing, *crossings,
                   (Crossing){ray->position, ray->direction, flight->p, flight_ionisation(flight),
                              flight->index, plane->index});
-
     if (step.collides)
         flight_collide(flight, plane->substance, step.oblique * plane->depth);
-    if (!flight->charge)
-        return;
-    const Matter matter = plane_matter(plane, ray->position);
-    if (matter.thickness > 0)
-        flight_cross(flight, (Matter){matter.substance, step.oblique * matter.thickness},
-                     step.oblique * plane->depth);
+    const double thickness = flight->charge ? step.oblique * plane_matter(plane, ray->position).thickness : 0;
+    if (thickness > 0)
+        flight_cross(flight, (Matter){plane->substance, thickness}, step.oblique * plane->depth);
+    if (ended_short(flight))
+        crossings->size = size_before;
 }
 
 /* Crosses the step's plane, if the step has come to it. */
