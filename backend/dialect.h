@@ -10,6 +10,7 @@
  *   atomic_load_u32()                 a read that may race with those
  *   float_bits(), bits_float(), count_ones(), lowest_one(), highest_one()
  *   fmaf(), sqrtf(), fabsf(), floorf() as IEEE 754 defines them
+ *   settled()                         a pointer into a buffer, unchanged, worked out once
  *   DEFINE_KERNEL(name, Shared, statement)
  *   WARP_SIZE, MIN_WARP_SIZE, warp_shuffle_up()   for the block primitives only
  */

@@ -70,7 +70,7 @@ INLINE uint32_t share_capacity(Shares shares, uint32_t event)
 }
 
 /* An event's part of a buffer, and how many elements it holds: SHARE(a->hit_x, event). */
-#define SHARE(buffer, event) ((buffer) + share_begin(buffer##_shares, event))
+#define SHARE(buffer, event) settled((buffer) + share_begin(buffer##_shares, event))
 #define CAPACITY(buffer, event) share_capacity(buffer##_shares, event)
 
 /* Makes `name(const Parameters *a, uint32_t event, Block *block, Shared *shared)` a kernel of that name,

@@ -18,6 +18,9 @@ typedef struct {
     X(CONSTANT, Stations, stations, "where they are")                                                        \
     X(DEVICE_SCRATCH, uint32_t, claims, "0 for a free hit")                                                  \
     X(DEVICE_SCRATCH, float, azimuths, "of each hit")                                                        \
+    X(DEVICE_SCRATCH, uint32_t, stray_hits,                                                                  \
+      "hits that stayed free, listed from their station's first hit on")                                     \
+    X(DEVICE_SCRATCH, float, stray_columns, "their x, y, z and azimuth")                                     \
     X(DEVICE_SCRATCH, uint32_t, free_hits, "those to pair at this stop")                                     \
     X(DEVICE_SCRATCH, Lead, leads, "two lists, for this stop and the next")                                  \
     X(DEVICE_SCRATCH, Lead, ended, "leads that may be tracks")                                               \
@@ -26,7 +29,6 @@ typedef struct {
     VELO_TRACKS(X, DEVICE_OUTPUT)                                                                            \
     VELO_TRACK_HITS(X, DEVICE_OUTPUT)                                                                        \
     X(PROPERTY, float, pair_angle, "the step in azimuth of a pair from the beam line, rad", 0.012f)          \
-    X(PROPERTY, float, max_slope, "of such a pair", 1.0f)                                                    \
     X(PROPERTY, float, max_stray_angle, "the greatest step in azimuth of any other pair, rad", 0.35f)        \
     X(PROPERTY, float, max_stray_slope, "of such a pair", 0.3f)                                              \
     X(PROPERTY, float, hit_tolerance, "the part of a miss's tolerance due to each hit's error, mm", 0.05f)   \
@@ -35,6 +37,7 @@ typedef struct {
     X(PROPERTY, float, softness, "how much a lead's mean chi2 so far widens its tolerance", 0.7f)            \
     X(PROPERTY, float, max_kink_chi2, "of a miss above the tolerance, which the next hit must bear out",     \
       16.0f)                                                                                                 \
+    X(PROPERTY, float, max_window, "half the arc in which a lead looks, rad", 0.1f)                          \
     X(PROPERTY, float, max_miss, "mm", 0.5f)                                                                 \
     X(PROPERTY, float, turn_chi2, "added to a triplet that turns by turn_angle or more", 0.4f)               \
     X(PROPERTY, float, turn_angle, "rad", 0.05f)                                                             \
@@ -55,12 +58,10 @@ DECLARE_PARAMETERS(PARAMETERS);
 enum { HIT_BITS = 18 };   /* for a hit's place in its station */
 enum { STRAY_DELAY = 2 }; /* stops until the tracks from the beam line have claimed their hits */
 
-enum { IS_STRAY = 1 << 30 }; /* in the list of free hits */
-
 typedef struct {
     uint32_t n_leads[3]; /* in turn: being read, being filled, being cleared */
     uint32_t n_ended, n_links;
-    uint32_t n_free_hits;
+    uint32_t n_free_hits, n_strays[VELO_STATIONS];
     uint32_t buckets[LEAD_BUCKETS + 1];
 } Shared;
 
@@ -69,6 +70,9 @@ typedef struct {
     Beamline beam;
     uint32_t *claims, *free_hits;
     float *azimuths;
+    uint32_t *stray_hits;
+    float *stray_columns;
+    uint32_t column_length;
     Lead *ended;
     Link *links;
     uint32_t max_leads;
@@ -90,7 +94,7 @@ INLINE void predict(const Parameters *a, const Search *search, const Lead *leads
 {
     const VeloHits hits = search->hits;
     const float half_depth = a->stations->half_depth;
-    float before_z[CHUNK], station_z[CHUNK];
+    float before_z[CHUNK], station_z[CHUNK], kink_chi2[CHUNK];
     for (uint32_t k = 0; k < CHUNK; k++) {
         const Lead *lead = &leads[k < count ? k : 0];
         out->x[k] = hits.x[lead->last];
@@ -100,6 +104,8 @@ INLINE void predict(const Parameters *a, const Search *search, const Lead *leads
         out->ty[k] = hits.y[lead->before];
         before_z[k] = hits.z[lead->before];
         station_z[k] = a->stations->z[bits_get(lead->state, LEAD_STOP)];
+        const bool may_kink = !bits_get(lead->state, LEAD_AFTER_GAP) && !bits_get(lead->state, LEAD_IN_DOUBT);
+        kink_chi2[k] = may_kink && lead_hits(*lead) > 2 ? a->max_kink_chi2 : 1.0f;
     }
     FOR_EACH_IN_CHUNK (k) {
         const float inverse_step = 1.0f / min_f32(out->z[k] - before_z[k], -1.0f);
@@ -111,12 +117,12 @@ INLINE void predict(const Parameters *a, const Search *search, const Lead *leads
         const float scatter2 = fmaf(norm2(tx, ty), square(a->step_tolerance), square(a->angle_tolerance));
         const float tolerance2 =
             fmaf(scatter2, dz * dz, 2.0f * square(a->hit_tolerance) * fmaf(lever, lever + 1.0f, 1.0f));
-        const float reach2 = min_f32(tolerance2 * a->max_kink_chi2, square(a->max_miss));
+        const float reach2 = min_f32(tolerance2 * kink_chi2[k], square(a->max_miss));
         /* The station's two modules are apart in z, and a track that misses the beam turns in azimuth. */
         const float inverse_radius = velo_inverse_radius(x, y),
                     sideways = fabsf(x * ty - y * tx) * inverse_radius;
-        const VeloArc arc = velo_arc(velo_azimuth(x, y, inverse_radius),
-                                     fmaf(sideways, half_depth, sqrtf(reach2)) * inverse_radius);
+        const float angle = fmaf(sideways, half_depth, sqrtf(reach2)) * inverse_radius;
+        const VeloArc arc = velo_arc(velo_azimuth(x, y, inverse_radius), min_f32(angle, a->max_window));
         out->tx[k] = tx;
         out->ty[k] = ty;
         out->inverse_tolerance2[k] = 1.0f / tolerance2;
@@ -173,7 +179,7 @@ INLINE void follow(const Parameters *a, const Search *search, Lead lead, const P
     const bool is_close = chi2 * n_steps < fmaf(a->softness, lead.chi2, n_steps);
     const bool was_in_doubt = bits_get(lead.state, LEAD_IN_DOUBT),
                is_after_gap = bits_get(lead.state, LEAD_AFTER_GAP);
-    if (!(chi2 < at->max_chi2[k]) || (!is_close && (was_in_doubt || is_after_gap))) {
+    if (!(chi2 < at->max_chi2[k])) {
         const bool may_skip =
             !is_after_gap && !was_in_doubt && (n_hits > 2 || at->turn2[k] < square(a->max_gap_turn));
         lead.state |= bits_put(1, LEAD_AFTER_GAP);
@@ -227,56 +233,82 @@ INLINE void add_pair(const Search *search, uint32_t hit, uint32_t before, uint32
         search->next_leads[slot] = lead;
 }
 
-INLINE void list_free_hits(const Parameters *a, const Search *search, uint32_t stop, uint32_t stray_flag,
-                           Shared *shared)
+INLINE const uint32_t *bins_of(const Parameters *a, const Search *search, uint32_t stop)
 {
-    if (stop < 1 || stop >= a->stations->n_stops - 1)
-        return;
-    const uint32_t *bins = search->hits.bins + a->stations->station[stop] * VELO_AZIMUTH_BINS;
+    return search->hits.bins + a->stations->station[stop] * VELO_AZIMUTH_BINS;
+}
+
+INLINE void list_free_hits(const Search *search, const uint32_t *bins, uint32_t *list, uint32_t *count)
+{
     FOR_EACH_THREAD (hit, bins[0], bins[VELO_AZIMUTH_BINS])
-        APPEND_IF(!search->claims[hit], search->free_hits, &shared->n_free_hits, hit | stray_flag);
+        APPEND_IF(!search->claims[hit], list, count, hit);
 }
 
-typedef struct {
-    float x, y, z, azimuth;
-    float near, max_slope; /* near: the step in azimuth of a pair from the beam line */
-    bool is_stray;
-} Pairing;
-
-INLINE bool makes_pair(const Search *search, size_t before, Pairing hit)
+/* In rad. */
+INLINE float angle_between(float azimuth, float other)
 {
-    const VeloHits hits = search->hits;
-    const float apart = fabsf(search->azimuths[before] - hit.azimuth);
-    const float off_limit = min_f32(apart, (float)VELO_AZIMUTH_BINS - apart) - hit.near;
-    const bool is_flat = norm2(hits.x[before] - hit.x, hits.y[before] - hit.y) <
-                         square(hit.max_slope * (hits.z[before] - hit.z));
-    /* No pair is made both times. */
-    return (search->claims[before] == 0) & is_flat & (off_limit * (hit.is_stray ? 1.0f : -1.0f) > 0.0f);
+    const float apart = fabsf(azimuth - other);
+    return min_f32(apart, (float)VELO_AZIMUTH_BINS - apart) * (4.0f / (float)VELO_AZIMUTH_BINS);
 }
 
-INLINE void make_pairs(const Parameters *a, const Search *search, uint32_t listed, uint32_t sweep_stop)
+INLINE void pair_along_beam(const Parameters *a, const Search *search, uint32_t hit, uint32_t stop)
 {
-    const VeloHits hits = search->hits;
-    const bool is_stray = listed >= IS_STRAY;
-    const uint32_t hit = listed % IS_STRAY, stop = is_stray ? sweep_stop - STRAY_DELAY : sweep_stop;
-    const Pairing pairing = {hits.x[hit],
-                             hits.y[hit],
-                             hits.z[hit],
-                             search->azimuths[hit],
-                             0.25f * (float)VELO_AZIMUTH_BINS * a->pair_angle,
-                             is_stray ? a->max_stray_slope : a->max_slope,
-                             is_stray};
-    float angle = a->pair_angle;
-    if (is_stray)
-        angle = min_f32(a->max_stray_angle,
-                        a->max_stray_slope * (a->stations->z[stop - 1] - pairing.z) *
-                            velo_inverse_radius(pairing.x - search->beam.x, pairing.y - search->beam.y));
-    const VeloArc arc = velo_arc(pairing.azimuth, angle);
-    const VeloWindow window = velo_window(hits.bins, a->stations->station[stop - 1], arc.first, arc.end);
-    FOR_EACH_MATCH (before, window.begin, window.end, makes_pair(search, before, pairing))
-        add_pair(search, hit, before, stop);
-    FOR_EACH_MATCH (before, window.station_begin, window.wrapped_end, makes_pair(search, before, pairing))
-        add_pair(search, hit, before, stop);
+    const float azimuth = search->azimuths[hit];
+    const VeloArc arc = velo_arc(azimuth, a->pair_angle);
+    const VeloWindow window =
+        velo_window(search->hits.bins, a->stations->station[stop - 1], arc.first, arc.end);
+    NO_UNROLL
+    for (uint32_t begin = window.begin, end = window.end,
+                  n_parts = 1 + (window.wrapped_end > window.station_begin);
+         n_parts > 0; n_parts--, begin = window.station_begin, end = window.wrapped_end)
+        FOR_EACH_MATCH (before, begin, end,
+                        (search->claims[before] == 0) &
+                            (angle_between(search->azimuths[before], azimuth) < a->pair_angle))
+            add_pair(search, hit, before, stop);
+}
+
+INLINE bool is_stray_pair(const Parameters *a, const float *before, uint32_t length, const float *point)
+{
+    const float angle = angle_between(before[3 * (size_t)length], point[3]);
+    const float max_step = a->max_stray_slope * (before[2 * (size_t)length] - point[2]);
+    return (norm2(before[0] - point[0], before[length] - point[1]) < square(max_step)) &
+           (angle >= a->pair_angle) & (angle < a->max_stray_angle);
+}
+
+INLINE void pair_stray(const Parameters *a, const Search *search, uint32_t index, uint32_t stop,
+                       const Shared *shared)
+{
+    const uint32_t place = bins_of(a, search, stop)[0] + index, hit = search->stray_hits[place];
+    const float point[4] = {search->hits.x[hit], search->hits.y[hit], search->hits.z[hit],
+                            search->azimuths[hit]};
+    for (uint32_t column = 0; column < 4; column++)
+        search->stray_columns[column * search->column_length + place] = point[column];
+    if (stop == 0)
+        return;
+    const uint32_t begin = bins_of(a, search, stop - 1)[0];
+    FOR_EACH_MATCH (before, begin, begin + shared->n_strays[stop - 1],
+                    is_stray_pair(a, search->stray_columns + before, search->column_length, point))
+        add_pair(search, hit, search->stray_hits[before], stop);
+}
+
+/* A pair needs a further stop to go on to. */
+INLINE void make_pairs(const Parameters *a, const Search *search, uint32_t stop, Shared *shared)
+{
+    const uint32_t stray_stop = stop - STRAY_DELAY, last_stop = a->stations->n_stops - 1;
+    if (stop < last_stop)
+        list_free_hits(search, bins_of(a, search, stop), search->free_hits, &shared->n_free_hits);
+    if (stray_stop < last_stop) {
+        const uint32_t *bins = bins_of(a, search, stray_stop);
+        list_free_hits(search, bins, search->stray_hits + bins[0], &shared->n_strays[stray_stop]);
+    }
+    block_barrier();
+    const uint32_t n_strays = stray_stop < last_stop ? shared->n_strays[stray_stop] : 0;
+    FOR_EACH_THREAD (i, 0, n_strays + shared->n_free_hits) {
+        if (i < n_strays)
+            pair_stray(a, search, i, stray_stop, shared);
+        else
+            pair_along_beam(a, search, search->free_hits[i - n_strays], stop);
+    }
 }
 
 /* False if the lists ran out of room. */
@@ -297,11 +329,7 @@ INLINE bool sweep(const Parameters *a, uint32_t event, Search *search, Shared *s
             shared->n_leads[(stop + 1) % 3] = shared->n_free_hits = 0;
         block_barrier();
         const uint32_t n_links = shared->n_links, n_ended = shared->n_ended;
-        list_free_hits(a, search, stop, 0, shared);
-        list_free_hits(a, search, stop - STRAY_DELAY, IS_STRAY, shared);
-        block_barrier();
-        FOR_EACH_THREAD (i, 0, shared->n_free_hits)
-            make_pairs(a, search, search->free_hits[i], stop);
+        make_pairs(a, search, stop, shared);
         block_barrier();
         /* At a stop each lead adds at most one link, and ends at most once. */
         n_leads = *search->n_next_leads;
@@ -379,6 +407,9 @@ INLINE void velo_search(const Parameters *a, uint32_t event, Block *block, Share
                      SHARE(a->claims, event),
                      SHARE(a->free_hits, event),
                      SHARE(a->azimuths, event),
+                     SHARE(a->stray_hits, event),
+                     SHARE(a->stray_columns, event),
+                     CAPACITY(a->stray_hits, event),
                      SHARE(a->ended, event),
                      SHARE(a->links, event),
                      CAPACITY(a->leads, event) / 2 - 1,
@@ -390,6 +421,8 @@ INLINE void velo_search(const Parameters *a, uint32_t event, Block *block, Share
         search.azimuths[hit] = velo_azimuth(x, y, velo_inverse_radius(x, y));
         search.claims[hit] = 0;
     }
+    FOR_EACH_THREAD (stop, 0, VELO_STATIONS)
+        shared->n_strays[stop] = 0;
     if (thread_index() == 0)
         shared->n_leads[0] = shared->n_leads[1] = shared->n_leads[2] = shared->n_ended = shared->n_links = 0;
     block_barrier();
@@ -432,6 +465,8 @@ static void set_sizes(Call *call, const Parameters *a)
     const double room = a->events.room;
     call_size_like(call, ARG_claims, ARG_velo_hit_x, 1, 0);
     call_size_like(call, ARG_azimuths, ARG_velo_hit_x, 1, 0);
+    call_size_like(call, ARG_stray_hits, ARG_velo_hit_x, 1, 0);
+    call_size_like(call, ARG_stray_columns, ARG_stray_hits, 4, 0);
     call_size_like(call, ARG_free_hits, ARG_velo_hit_x, 1, 0);
     call_size_like(call, ARG_leads, ARG_velo_hit_x, 0.8 * room, 64);
     call_size_like(call, ARG_ended, ARG_velo_hit_x, 0.5 * room, 64);

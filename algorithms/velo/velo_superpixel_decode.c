@@ -221,5 +221,5 @@ static void set_sizes(Call *call, const Parameters *a)
 }
 
 ALGORITHM(velo_superpixel_decode, PARAMETERS, .description = "Makes VELO hits by clustering superpixel banks",
-          .prepare = prepare, .set_sizes = set_sizes)
+          .block_dim = 256, .prepare = prepare, .set_sizes = set_sizes)
 #endif

@@ -38,7 +38,7 @@ typedef struct {
 DECLARE_PARAMETERS(PARAMETERS);
 
 enum { Z_BINS = 3392, BINS_PER_BUCKET = 8, Z_BUCKETS = Z_BINS / BINS_PER_BUCKET };
-enum { MAX_BUMP_BINS = 24 }; /* on each side */
+enum { MAX_BUMP_BINS = 12 }; /* on each side */
 #define DENSITY_UNIT                                                                      \
     256.0f /* the histogram is in integers, so that the order of its sums does not matter \
             */

@@ -111,15 +111,13 @@ INLINE uint32_t block_bucket_sort(Block *block, const uint32_t *buckets, uint32_
         if (buckets[item] < n_buckets)
             arrivals[atomic_add_u32(&next[buckets[item]], 1U)] = item;
     block_barrier();
-    FOR_EACH_THREAD (item, 0, DIALECT_CPU ? 0 : count) {
-        const uint32_t bucket = buckets[item];
-        if (bucket < n_buckets) {
-            uint32_t place = offsets[bucket];
-            NO_UNROLL
-            for (uint32_t i = place, end = next[bucket]; i < end; i++)
-                place += arrivals[i] < item;
-            order[place] = item;
-        }
+    FOR_EACH_THREAD (arrival, 0, DIALECT_CPU ? 0 : n_sorted) {
+        const uint32_t item = arrivals[arrival], bucket = buckets[item];
+        uint32_t place = offsets[bucket];
+        NO_UNROLL
+        for (uint32_t i = place, end = next[bucket]; i < end; i++)
+            place += arrivals[i] < item;
+        order[place] = item;
     }
     block_barrier();
     return n_sorted;

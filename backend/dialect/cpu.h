@@ -16,6 +16,8 @@
 #define CONSTANT_TABLE static const __attribute__((unused))
 #define NO_UNROLL
 
+#define settled(pointer) (pointer)
+
 #define thread_index() 0U
 #define block_size() 1U
 #define block_index() (cpu_block_index)

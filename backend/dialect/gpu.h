@@ -38,9 +38,17 @@
 #ifdef __HIP__
 #define WARP_SIZE ((uint32_t)warpSize)
 #define warp_shuffle_up(value, distance) __shfl_up(value, distance)
+#define settled(pointer) (pointer)
 #else
 #define WARP_SIZE 32U
 #define warp_shuffle_up(value, distance) __shfl_up_sync(warp_members(), value, distance)
+/* Hides how the pointer was made, or nvcc adds its parts up again at every access. */
+template <typename Element> INLINE Element *settled(Element *pointer)
+{
+    asm("" : "+l"(pointer));
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+}
 #endif
 
 #define DEFINE_KERNEL(name, Shared, statement)                                                             \

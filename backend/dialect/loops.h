@@ -103,6 +103,14 @@ INLINE void lowest_of_chunk(Lowest *lowest, const uint32_t *keys)
         } while (__builtin_expect(i##_first < i##_end, 0));                          \
     } while (0)
 
+/* As LOWEST_KEYS, for one uint32_t. */
+#define LOWEST_KEY(best, i, begin, end, key)         \
+    do {                                             \
+        Lowest i##_lowest = {best, NO_KEY};          \
+        LOWEST_KEYS(i##_lowest, i, begin, end, key); \
+        (best) = i##_lowest.first;                   \
+    } while (0)
+
 /* Runs the body, in one thread, for each i in begin .. end - 1 that passes `test`, an expression of `i`
  * without branches. The CPU tests eight at once, ahead of the body, reading VECTOR_SLACK past the range. */
 #define FOR_EACH_MATCH(i, begin, end, test)                                                      \
@@ -143,6 +151,18 @@ INLINE void lowest_of_chunk(Lowest *lowest, const uint32_t *keys)
             lowest_offer(&(lowest), key);                             \
     } while (0)
 
+/* Two at a time, so that their loads overlap; an odd last one is tried twice. */
+#define LOWEST_KEY(best, i, begin, end, key)                                                       \
+    do {                                                                                           \
+        NO_UNROLL                                                                                  \
+        for (uint32_t i##_first = (begin), i##_end = (end); i##_first < i##_end; i##_first += 2) { \
+            uint32_t i = i##_first;                                                                \
+            (best) = min_u32(best, key);                                                           \
+            i = min_u32(i##_first + 1, i##_end - 1);                                               \
+            (best) = min_u32(best, key);                                                           \
+        }                                                                                          \
+    } while (0)
+
 #define FOR_EACH_MATCH(i, begin, end, test)                       \
     NO_UNROLL                                                     \
     for (uint32_t i = (begin), i##_end = (end); i < i##_end; i++) \
@@ -160,14 +180,6 @@ INLINE uint32_t chunk_size(uint32_t first, uint32_t count)
 {
     return CHUNK == 1 ? 1 : min_u32(CHUNK, count - first);
 }
-
-/* As LOWEST_KEYS, for one uint32_t. */
-#define LOWEST_KEY(best, i, begin, end, key)         \
-    do {                                             \
-        Lowest i##_lowest = {best, NO_KEY};          \
-        LOWEST_KEYS(i##_lowest, i, begin, end, key); \
-        (best) = i##_lowest.first;                   \
-    } while (0)
 
 /* A key that orders by a score, which is not negative, and then by an index below 2^index_bits. */
 INLINE uint32_t score_key(float score, uint32_t index, uint32_t index_bits)

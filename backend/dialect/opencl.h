@@ -26,6 +26,8 @@ typedef unsigned long uint64_t;
 #define CONSTANT_TABLE static __global const __attribute__((unused))
 #define NO_UNROLL _Pragma("unroll 1")
 
+#define settled(pointer) (pointer)
+
 #define thread_index() ((uint32_t)get_local_id(0))
 #define block_size() ((uint32_t)get_local_size(0))
 #define block_index() ((uint32_t)get_group_id(0))
