@@ -3,10 +3,14 @@
 
 #include "backend/dialect.h"
 
-#define DETECTORS(X)                                                                                  \
-    X(DETECTOR_ODIN, "odin")                                                                          \
-    X(DETECTOR_VELO, "velo") X(DETECTOR_UT, "ut") X(DETECTOR_SCIFI, "scifi") X(DETECTOR_MUON, "muon") \
-        X(DETECTOR_ECAL, "ecal") X(DETECTOR_TRUTH, "truth")
+#define DETECTORS(X)           \
+    X(DETECTOR_ODIN, "odin")   \
+    X(DETECTOR_VELO, "velo")   \
+    X(DETECTOR_UT, "ut")       \
+    X(DETECTOR_SCIFI, "scifi") \
+    X(DETECTOR_MUON, "muon")   \
+    X(DETECTOR_ECAL, "ecal")   \
+    X(DETECTOR_TRUTH, "truth")
 
 #define FAULTS(X)                                                                     \
     X(FAULT_MISSING, "missing_bank") /* a bank that every event needs is not there */ \

@@ -7,15 +7,33 @@
 typedef enum { TRUTH_VELO, TRUTH_UT, TRUTH_SCIFI, N_TRUTH_DETECTORS } TruthDetector;
 
 /* In stored order, with the first bank version that has each. */
-#define TRUTH_PARTICLE_FIELDS(X)                                                                       \
-    X(uint32_t, key, 1)                                                                                \
-    X(int32_t, pid, 1) X(float, p, 1) X(float, pt, 1) X(float, eta, 1) X(float, phi, 1) X(float, x, 1) \
-        X(float, y, 1) X(float, z, 1) X(uint8_t, is_long, 1) X(uint8_t, is_downstream, 1)              \
-            X(uint8_t, has_velo, 1) X(uint8_t, has_ut, 1) X(uint8_t, has_scifi, 1)                     \
-                X(uint8_t, from_beauty, 1) X(uint8_t, from_charm, 1) X(uint8_t, from_strange, 1)       \
-                    X(uint8_t, from_signal, 2) X(uint32_t, mother_key, 1) X(int32_t, mother_pid, 1)    \
-                        X(uint32_t, origin_key, 1) X(int32_t, origin_pid, 1) X(float, origin_pt, 1)    \
-                            X(float, origin_lifetime, 1) X(float, charge, 1) X(uint32_t, n_pvs, 1)
+#define TRUTH_PARTICLE_FIELDS(X) \
+    X(uint32_t, key, 1)          \
+    X(int32_t, pid, 1)           \
+    X(float, p, 1)               \
+    X(float, pt, 1)              \
+    X(float, eta, 1)             \
+    X(float, phi, 1)             \
+    X(float, x, 1)               \
+    X(float, y, 1)               \
+    X(float, z, 1)               \
+    X(uint8_t, is_long, 1)       \
+    X(uint8_t, is_downstream, 1) \
+    X(uint8_t, has_velo, 1)      \
+    X(uint8_t, has_ut, 1)        \
+    X(uint8_t, has_scifi, 1)     \
+    X(uint8_t, from_beauty, 1)   \
+    X(uint8_t, from_charm, 1)    \
+    X(uint8_t, from_strange, 1)  \
+    X(uint8_t, from_signal, 2)   \
+    X(uint32_t, mother_key, 1)   \
+    X(int32_t, mother_pid, 1)    \
+    X(uint32_t, origin_key, 1)   \
+    X(int32_t, origin_pid, 1)    \
+    X(float, origin_pt, 1)       \
+    X(float, origin_lifetime, 1) \
+    X(float, charge, 1)          \
+    X(uint32_t, n_pvs, 1)
 
 #define AS_TRUTH_MEMBER(type, name, version) type name;
 typedef struct {

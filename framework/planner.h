@@ -11,7 +11,7 @@ Status plan_find_instance(const Plan *plan, const char *name, uint32_t *out, Err
 
 /* wiring.c: who needs whom. */
 /* Makes a node run, after all that it needs. Inputs and a list that are already set stay so. */
-Status plan_need(Plan *plan, uint32_t node, Error *err);
+Status plan_need(Plan *plan, uint32_t index, Error *err);
 /* The buffer of a node's output, which makes the node run. */
 Status plan_output(Plan *plan, uint32_t node, const char *name, uint32_t *out, Error *err);
 /* The event list that a filter's text describes; NO_INDEX for NULL or blank text. */
