@@ -82,7 +82,7 @@ INLINE void add_bumps(const Parameters *a, const float *columns, uint32_t length
                 const int32_t bin = first + (int32_t)k;
                 const uint32_t odds =
                     float_to_bin(fmaf(-curvature[t], square((float)bin - centre[t]), height[t]), 1 << 16);
-                atomic_add_u32(density + first + k, (bin >= begin[t]) & (bin < end[t]) ? odds : 0);
+                atomic_add_u32(density + first + k, ((bin >= begin[t]) & (bin < end[t])) ? odds : 0);
             }
         }
     }
