@@ -15,6 +15,7 @@
 #define GLOBAL
 #define CONSTANT_TABLE static const __attribute__((unused))
 #define NO_UNROLL
+#define UNROLL _Pragma("GCC unroll 16")
 
 #define settled(pointer) (pointer)
 

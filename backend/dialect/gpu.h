@@ -14,6 +14,7 @@
 #define GLOBAL
 #define CONSTANT_TABLE static __device__ const __attribute__((unused))
 #define NO_UNROLL _Pragma("unroll 1")
+#define UNROLL _Pragma("unroll")
 #define restrict __restrict__
 #define _Static_assert static_assert
 #define _Alignas(bytes) __attribute__((aligned(bytes)))

@@ -25,6 +25,7 @@ typedef unsigned long uint64_t;
 /* Not __constant, which an ordinary pointer cannot point to. */
 #define CONSTANT_TABLE static __global const __attribute__((unused))
 #define NO_UNROLL _Pragma("unroll 1")
+#define UNROLL _Pragma("unroll")
 
 #define settled(pointer) (pointer)
 
