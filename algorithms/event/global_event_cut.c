@@ -1,5 +1,5 @@
-/* The global event cut, from the sizes of the raw banks alone. As in Allen, the SciFi's bank headers count
- * as clusters. */
+/* The global event cut, from the sizes of the raw banks alone. */
+#include "algorithms/event/scifi_size.h"
 #include "formats/ut.h"
 #include "framework/algorithm.h"
 
@@ -30,16 +30,6 @@ static bool passes_ut(const uint32_t *banks, uint32_t limit)
     for (uint32_t i = 0; i < event_banks_count(banks); i++)
         count += ut_bank_clusters(event_bank(banks, i));
     return count <= limit;
-}
-
-static bool passes_scifi(const uint32_t *banks, uint32_t limit)
-{
-    if (2 * event_banks_payload_words(banks) <= limit)
-        return true;
-    uint32_t n_bytes = 0;
-    for (uint32_t i = 0; i < event_banks_count(banks); i++)
-        n_bytes += event_bank(banks, i).n_bytes;
-    return n_bytes / 2 <= (uint64_t)limit + 2;
 }
 
 static void set_sizes(Call *call, const Parameters *a)
