@@ -126,18 +126,24 @@ void track_check_report(const TrackCheck *check, const uint64_t *counters, FILE 
     cJSON_AddNumberToObject(summary, "tracks", (double)counters[TRACKS]);
     cJSON_AddNumberToObject(summary, "ghosts", (double)counters[GHOSTS]);
     cJSON *categories = cJSON_AddObjectToObject(summary, "categories");
+    const char *parent = "";
     for (uint32_t c = 0; c < check->n_categories; c++) {
         const uint64_t *n = counters + TRACK_CHECK_COUNTERS(c), n_matches = n[FOUND] + n[CLONES];
+        /* A name that starts with dashes is a part of the category before, and may come twice. */
+        const char *name = check->categories[c].name;
+        char key[128];
+        snprintf(key, sizeof key, "%s%s", name[0] == '-' ? parent : "", name);
+        parent = name[0] == '-' ? parent : name;
         if (n[PARTICLES] == 0)
             continue;
         fprintf(text,
                 "%-50s: %9" PRIu64 "/%9" PRIu64 " %6.2f%% (%6.2f%%), %9" PRIu64
                 " (%6.2f%%) clones, pur %6.2f%%, hit eff %6.2f%%\n",
-                check->categories[c].name, n[FOUND], n[PARTICLES], 100 * ratio(n[FOUND], n[PARTICLES]),
+                name, n[FOUND], n[PARTICLES], 100 * ratio(n[FOUND], n[PARTICLES]),
                 100 * ratio(n[EVENT_EFFICIENCY], n[EVENTS] * ONE), n[CLONES],
                 100 * ratio(n[CLONES], n_matches), 100 * ratio(n[PURITY], n_matches * ONE),
                 100 * ratio(n[HIT_EFFICIENCY], n_matches * ONE));
-        cJSON *category = cJSON_AddObjectToObject(categories, check->categories[c].name);
+        cJSON *category = cJSON_AddObjectToObject(categories, key);
         cJSON_AddNumberToObject(category, "particles", (double)n[PARTICLES]);
         cJSON_AddNumberToObject(category, "found", (double)n[FOUND]);
         cJSON_AddNumberToObject(category, "clones", (double)n[CLONES]);

@@ -1,0 +1,41 @@
+/* A pairing is a SciFi seed and a VELO track that may be one particle, with the evidence for it. */
+#pragma once
+
+#include "algorithms/seeding/seeds.h"
+#include "algorithms/tracks/magnet.h"
+#include "algorithms/velo/tracks.h"
+
+/* The inputs of the ghost network. Pulls and chi2s are squeezed by a logarithm. */
+#define PAIRING_FEATURES(X)                                                                        \
+    X(x_pull)                                                                                      \
+    X(y_pull) X(ty_pull) X(chi2) X(seed_rival) X(velo_rival) X(log_kick) X(log_slope) X(steepness) \
+        X(velo_hits) X(crowding) X(x_chi2) X(y_chi2) X(curvature_pull) X(slope_pull) X(seed_hits)  \
+            X(shared_hits)
+#define AS_FEATURE_INDEX(name) FEATURE_##name,
+enum { PAIRING_FEATURES(AS_FEATURE_INDEX) N_FEATURES };
+
+enum { SEED_PAIRINGS = 2 };
+
+/* Seed s has the pairings from SEED_PAIRINGS * s on. */
+typedef struct {
+    uint32_t velo_track; /* NO_INDEX if the seed has no more pairings; then the rest is not set */
+    float bend;          /* see magnet.h */
+    float features[N_FEATURES];
+} Pairing;
+
+#define PAIRINGS(X, KIND) X(KIND, Pairing, pairings, "SEED_PAIRINGS for each seed")
+
+/* For the index of a pairing or of a VELO track, in a key. */
+enum { PAIRING_BITS = 18 };
+
+INLINE TrackLine velo_line(const VeloTrack *track)
+{
+    return line_through(track->x, track->y, track->z, track->tx, track->ty);
+}
+
+/* As the value near 0, and as its logarithm far away. */
+INLINE float squeeze(float value)
+{
+    const float size = log_f32(1.0f + min_f32(fabsf(value), 1e6f));
+    return value < 0.0f ? -size : size;
+}
