@@ -3,25 +3,38 @@
 
 #include "algorithms/velo/fit.h"
 
+/* Aligned, so that it moves in one access. */
 typedef struct {
-    uint32_t last, before; /* its two newest hits */
-    uint32_t link;         /* to the older ones */
+    _Alignas(16) uint32_t last; /* its newest hit */
+    uint32_t before;
+    uint32_t link; /* to the older ones */
     uint32_t state;
-    float chi2; /* the sum of squared misses, each over its tolerance squared */
 } Lead;
 
 enum {
-    LEAD_HITS = BITS(7, 0),
-    LEAD_STOP = BITS(15, 8), /* where it looks next: see Stations */
-    LEAD_AFTER_GAP = BIT(16),
-    LEAD_IN_DOUBT = BIT(17), /* its newest hit stays only if the next one bears it out */
-    LEAD_FIRST_STOP = BITS(22, 18),
-    LEAD_LAST_STOP = BITS(27, 23), /* of its newest hit that is not in doubt */
+    LEAD_HITS = BITS(4, 0),
+    LEAD_STOP = BITS(9, 5), /* where it looks next: see Stations */
+    LEAD_AFTER_GAP = BIT(10),
+    LEAD_IN_DOUBT = BIT(11),  /* its newest hit stays only if the next one bears it out */
+    LEAD_CHI2 = BITS(31, 12), /* the sum of squared misses, each over its tolerance squared */
 };
+#define LEAD_CHI2_UNIT (1.0f / 8192.0f)
 
 typedef struct {
-    uint32_t hit, link;
+    _Alignas(8) uint32_t hit;
+    uint32_t link;
 } Link;
+
+INLINE float lead_chi2(Lead lead)
+{
+    return LEAD_CHI2_UNIT * (float)(int32_t)bits_get(lead.state, LEAD_CHI2);
+}
+
+/* To add to a state: at most 4, so that a sum over all stations fits. */
+INLINE uint32_t lead_chi2_step(float chi2)
+{
+    return bits_put(float_to_bin(chi2 / LEAD_CHI2_UNIT, 1 << 15), LEAD_CHI2);
+}
 
 INLINE uint32_t lead_hits(Lead lead)
 {
@@ -30,15 +43,15 @@ INLINE uint32_t lead_hits(Lead lead)
 
 INLINE Lead lead_without_last(Lead lead, const Link *links)
 {
-    const Lead shorter = {lead.before, links[lead.link].hit, links[lead.link].link, lead.state - 1,
-                          lead.chi2};
+    const Link older = links[lead.link];
+    const Lead shorter = {lead.before, older.hit, older.link, lead.state - bits_put(1, LEAD_HITS)};
     return shorter;
 }
 
-/* Higher is better: more hits, then a lower chi2. */
+/* Higher is better: more hits, then a lower chi2. The lowest bits settle nearly all ties. */
 INLINE uint32_t lead_rank(Lead lead)
 {
-    return lead_hits(lead) << 26 | (~float_bits(lead.chi2) & 0x7FFFFFFF) >> 5;
+    return lead_hits(lead) << 26 | bits_get(~lead.state, LEAD_CHI2) << 6 | (lead.last + lead.before) % 64;
 }
 
 /* Runs the body for each `hit` of a lead, newest first. */
@@ -49,7 +62,7 @@ INLINE uint32_t lead_rank(Lead lead)
 
 INLINE Lead lead_rest(Lead lead, const Link *links)
 {
-    const Lead end = {lead.before, NO_INDEX, NO_INDEX, 0, 0.0f};
+    const Lead end = {lead.before, NO_INDEX, NO_INDEX, 0};
     return lead.link == NO_INDEX ? end : lead_without_last(lead, links);
 }
 
@@ -83,8 +96,8 @@ INLINE uint32_t leads_choose(const Lead *leads, uint32_t n_leads, const Link *li
         second_hits[i] = second;
         /* Particles from one point, as in a photon's conversion, share their inner hits. */
         const bool is_kept =
-            n_own >= 3 ||
-            (n_own == 2 && leads[i].chi2 < max_sharing_chi2 * (float)(int32_t)(lead_hits(leads[i]) - 2));
+            n_own >= 3 || (n_own == 2 && lead_chi2(leads[i]) <
+                                             max_sharing_chi2 * (float)(int32_t)(lead_hits(leads[i]) - 2));
         buckets[i] = is_kept ? float_to_bin((float)(int32_t)first * bucket_scale, LEAD_BUCKETS) : NO_INDEX;
     }
     const uint32_t n_kept =

@@ -8,9 +8,6 @@ DECLARE_PARAMETERS(PARAMETERS);
 
 #include "algorithms/velo/decoding_kernel.h"
 
-/* A bank's words are dealt out to this many threads, which then read and write side by side. */
-enum { THREADS_PER_BANK = 8 };
-
 /* Each payload word gets a slot, so that no bank has to wait for the count of another. Gives a bit for each
  * kind of fault. */
 INLINE uint32_t unpack_bank(const uint32_t *banks, EventBank raw, uint32_t first, uint32_t table_words,
@@ -22,7 +19,7 @@ INLINE uint32_t unpack_bank(const uint32_t *banks, EventBank raw, uint32_t first
     const uint32_t end = raw.offset + pad4(raw.n_bytes) / 4;
     uint32_t faults = 1U << bank.fault;
     NO_UNROLL
-    for (uint32_t start = raw.offset + first; start < end; start += THREADS_PER_BANK) {
+    for (uint32_t start = raw.offset + first; start < end; start += TEAM) {
         for (uint32_t i = start; i < start + chunk_size(start, end); i++) {
             const uint32_t word = i >= bank.begin && i < bank.end ? banks[i] : 0;
             const uint32_t column =
@@ -48,9 +45,9 @@ INLINE void velo_retina_decode(const Parameters *a, uint32_t event, Block *block
     const uint32_t *banks = SHARE(a->velo_retina_banks, event);
     const uint32_t n_banks = event_banks_count(banks);
     uint32_t *ids = SHARE(a->cluster_ids, event), *fractions = SHARE(a->cluster_fractions, event), faults = 0;
-    FOR_EACH_CHUNK (i, n_banks * THREADS_PER_BANK)
-        faults |= unpack_bank(banks, event_bank(banks, i / THREADS_PER_BANK), i % THREADS_PER_BANK,
-                              event_banks_table_words(n_banks), ids, fractions);
+    FOR_EACH_CHUNK (i, n_banks * TEAM)
+        faults |= unpack_bank(banks, event_bank(banks, i / TEAM), i % TEAM, event_banks_table_words(n_banks),
+                              ids, fractions);
     for (; faults; faults &= faults - 1)
         mark_velo(a, event, lowest_one(faults));
     place_hits(a, event, event_banks_payload_words(banks), block, shared);

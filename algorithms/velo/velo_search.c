@@ -9,11 +9,13 @@
 /* The sweep stops at each station that is not missing, in descending z. */
 typedef struct {
     Beamline beam;
-    uint32_t n_stops, station[VELO_STATIONS];
+    uint32_t n_stops, station[VELO_STATIONS]; /* of each stop */
+    uint32_t stop[VELO_STATIONS];             /* of each station */
     float z[VELO_STATIONS], half_depth;
 } Stations;
 
 #define PARAMETERS(X)                                                                                        \
+    VELO_HIT_IDS(X, DEVICE_INPUT)                                                                            \
     VELO_HITS(X, DEVICE_INPUT)                                                                               \
     X(CONSTANT, Stations, stations, "where they are")                                                        \
     X(DEVICE_SCRATCH, uint32_t, claims, "0 for a free hit")                                                  \
@@ -32,27 +34,27 @@ typedef struct {
     X(PROPERTY, float, max_stray_angle, "the greatest step in azimuth of any other pair, rad", 0.35f)        \
     X(PROPERTY, float, max_stray_slope, "of such a pair", 0.3f)                                              \
     X(PROPERTY, float, hit_tolerance, "the part of a miss's tolerance due to each hit's error, mm", 0.05f)   \
-    X(PROPERTY, float, step_tolerance, "the part due to scattering, for each mm of transverse step", 0.02f)  \
+    X(PROPERTY, float, step_tolerance, "the part due to scattering, for each mm of transverse step", 0.021f) \
     X(PROPERTY, float, angle_tolerance, "the part due to scattering, for each mm in z", 0.0015f)             \
-    X(PROPERTY, float, softness, "how much a lead's mean chi2 so far widens its tolerance", 0.7f)            \
+    X(PROPERTY, float, softness, "how much a lead's mean chi2 so far widens its tolerance", 1.0f)            \
     X(PROPERTY, float, max_kink_chi2, "of a miss above the tolerance, which the next hit must bear out",     \
       16.0f)                                                                                                 \
     X(PROPERTY, float, max_window, "half the arc in which a lead looks, rad", 0.1f)                          \
     X(PROPERTY, float, max_miss, "mm", 0.5f)                                                                 \
-    X(PROPERTY, float, turn_chi2, "added to a triplet that turns by turn_angle or more", 0.4f)               \
-    X(PROPERTY, float, turn_angle, "rad", 0.05f)                                                             \
+    X(PROPERTY, float, turn_chi2_rate, "added to a triplet for each rad^2 that it turns in azimuth", 160.0f) \
+    X(PROPERTY, float, turn_chi2, "the most that this adds", 0.3f)                                           \
     X(PROPERTY, float, max_gap_turn, "of a pair that may cross a station without a hit, rad", 0.006f)        \
     X(PROPERTY, float, max_claim_chi2, "of a triplet that claims its hits before it has a fourth", 0.4f)     \
     X(PROPERTY, float, stop_chi2, "added to a triplet that heads on into a station but has no hit there",    \
       0.3f)                                                                                                  \
     X(PROPERTY, float, active_radius, "of a station, all round the beam, mm", 33.0f)                         \
-    X(PROPERTY, float, max_quadruplet_chi2, "of a track of four hits", 2.0f)                                 \
-    X(PROPERTY, float, max_sharing_chi2, "for each step of a track that has only two hits of its own", 0.2f) \
+    X(PROPERTY, float, max_quadruplet_chi2, "of a track of four hits", 3.0f)                                 \
+    X(PROPERTY, float, max_sharing_chi2, "for each step of a track that has only two hits of its own", 0.3f) \
     X(PROPERTY, float, max_triplet_chi2, "of a track of three hits", 0.9f)                                   \
     X(PROPERTY, float, hit_error, "for the fit, mm", 0.0125f)                                                \
-    X(PROPERTY, float, scattering, "for the fit: the angle at each hit, over the track's slope", 0.003f)     \
+    X(PROPERTY, float, scattering, "for the fit: the angle at each hit, over the track's slope", 0.004f)     \
     X(PROPERTY, float, foil_scattering, "the same between the innermost hit and the beam", 0.004f)           \
-    X(PROPERTY, float, min_slope, "for the fit: smaller slopes scatter about as much as this one", 0.04f)
+    X(PROPERTY, float, min_slope, "for the fit: smaller slopes scatter about as much as this one", 0.07f)
 DECLARE_PARAMETERS(PARAMETERS);
 
 enum { HIT_BITS = 18 };   /* for a hit's place in its station */
@@ -83,29 +85,28 @@ typedef struct {
 /* Where the leads of a chunk expect their next hit. */
 typedef struct {
     float x[CHUNK], y[CHUNK], z[CHUNK], tx[CHUNK], ty[CHUNK]; /* at the last hit */
-    float inverse_tolerance2[CHUNK], max_chi2[CHUNK], turn2[CHUNK];
+    float tolerance2[CHUNK], reach2[CHUNK], turn2[CHUNK];
     uint32_t first_bin[CHUNK], end_bin[CHUNK];
     uint32_t hit[CHUNK]; /* the nearest */
     float miss2[CHUNK];  /* NaN if there is none */
 } Predictions;
 
-INLINE void predict(const Parameters *a, const Search *search, const Lead *leads, uint32_t count,
-                    Predictions *out)
+INLINE void predict(const Parameters *a, const Search *search, const Lead *leads, Predictions *out)
 {
     const VeloHits hits = search->hits;
     const float half_depth = a->stations->half_depth;
     float before_z[CHUNK], station_z[CHUNK], kink_chi2[CHUNK];
     for (uint32_t k = 0; k < CHUNK; k++) {
-        const Lead *lead = &leads[k < count ? k : 0];
-        out->x[k] = hits.x[lead->last];
-        out->y[k] = hits.y[lead->last];
-        out->z[k] = hits.z[lead->last];
-        out->tx[k] = hits.x[lead->before];
-        out->ty[k] = hits.y[lead->before];
-        before_z[k] = hits.z[lead->before];
-        station_z[k] = a->stations->z[bits_get(lead->state, LEAD_STOP)];
-        const bool may_kink = !bits_get(lead->state, LEAD_AFTER_GAP) && !bits_get(lead->state, LEAD_IN_DOUBT);
-        kink_chi2[k] = may_kink && lead_hits(*lead) > 2 ? a->max_kink_chi2 : 1.0f;
+        const Lead lead = leads[k];
+        out->x[k] = hits.x[lead.last];
+        out->y[k] = hits.y[lead.last];
+        out->z[k] = hits.z[lead.last];
+        out->tx[k] = hits.x[lead.before];
+        out->ty[k] = hits.y[lead.before];
+        before_z[k] = hits.z[lead.before];
+        station_z[k] = a->stations->z[bits_get(lead.state, LEAD_STOP)];
+        const bool may_kink = !bits_get(lead.state, LEAD_AFTER_GAP) && !bits_get(lead.state, LEAD_IN_DOUBT);
+        kink_chi2[k] = may_kink && lead_hits(lead) > 2 ? a->max_kink_chi2 : 1.0f;
     }
     FOR_EACH_IN_CHUNK (k) {
         const float inverse_step = 1.0f / min_f32(out->z[k] - before_z[k], -1.0f);
@@ -125,8 +126,8 @@ INLINE void predict(const Parameters *a, const Search *search, const Lead *leads
         const VeloArc arc = velo_arc(velo_azimuth(x, y, inverse_radius), min_f32(angle, a->max_window));
         out->tx[k] = tx;
         out->ty[k] = ty;
-        out->inverse_tolerance2[k] = 1.0f / tolerance2;
-        out->max_chi2[k] = reach2 * out->inverse_tolerance2[k];
+        out->tolerance2[k] = tolerance2;
+        out->reach2[k] = reach2;
         out->turn2[k] = square(sideways * dz * inverse_radius);
         out->first_bin[k] = arc.first;
         out->end_bin[k] = arc.end;
@@ -153,68 +154,53 @@ INLINE void find_nearest(VeloHits hits, uint32_t station, Predictions *at, uint3
     at->miss2[k] = key_score(nearest, HIT_BITS);
 }
 
-INLINE void end_lead(const Search *search, Lead lead, Shared *shared)
+INLINE void claim_hits(const Search *search, Lead lead, uint32_t hit)
 {
-    if (bits_get(lead.state, LEAD_IN_DOUBT))
-        lead = lead_without_last(lead, search->links);
-    APPEND_IF(lead_hits(lead) >= 3, search->ended, &shared->n_ended, lead);
-}
-
-/* On to the next stop, if there is one. */
-INLINE void pass_on(const Parameters *a, const Search *search, Lead lead, Shared *shared)
-{
-    lead.state += bits_put(1, LEAD_STOP);
-    if (bits_get(lead.state, LEAD_STOP) < a->stations->n_stops)
-        APPEND_IF(true, search->next_leads, search->n_next_leads, lead);
-    else
-        end_lead(search, lead, shared);
+    search->claims[hit] = search->claims[lead.last] = search->claims[lead.before] = 1;
+    if (lead_hits(lead) == 3)
+        search->claims[search->links[lead.link].hit] = 1;
 }
 
 INLINE void follow(const Parameters *a, const Search *search, Lead lead, const Predictions *at, uint32_t k,
                    Shared *shared)
 {
-    const uint32_t stop = bits_get(lead.state, LEAD_STOP), n_hits = lead_hits(lead);
-    const float chi2 = at->miss2[k] * at->inverse_tolerance2[k];
-    const float n_steps = (float)(int32_t)max_u32(n_hits - 2, 1);
-    const bool is_close = chi2 * n_steps < fmaf(a->softness, lead.chi2, n_steps);
-    const bool was_in_doubt = bits_get(lead.state, LEAD_IN_DOUBT),
-               is_after_gap = bits_get(lead.state, LEAD_AFTER_GAP);
-    if (!(chi2 < at->max_chi2[k])) {
-        const bool may_skip =
-            !is_after_gap && !was_in_doubt && (n_hits > 2 || at->turn2[k] < square(a->max_gap_turn));
+    const uint32_t n_hits = lead_hits(lead),
+                   flags = lead.state & (bits_put(1, LEAD_AFTER_GAP) | bits_put(1, LEAD_IN_DOUBT));
+    const bool was_in_doubt = bits_get(flags, LEAD_IN_DOUBT);
+    bool goes_on = true;
+    if (at->miss2[k] < at->reach2[k]) {
+        const float chi2 = at->miss2[k] / at->tolerance2[k], n_steps = (float)(int32_t)max_u32(n_hits - 2, 1);
+        const bool is_close = chi2 * n_steps < fmaf(a->softness, lead_chi2(lead), n_steps);
+        const float turn = n_hits == 2 ? min_f32(a->turn_chi2_rate * at->turn2[k], a->turn_chi2) : 0.0f;
+        if (is_close && (n_hits > 2 || chi2 + turn < a->max_claim_chi2))
+            claim_hits(search, lead, at->hit[k]);
+        const Link older = {lead.before, lead.link};
+        lead.link = atomic_add_u32(&shared->n_links, 1U);
+        search->links[lead.link] = older;
+        lead.before = lead.last;
+        lead.last = at->hit[k];
+        lead.state += bits_put(1, LEAD_HITS) + bits_put(!is_close, LEAD_IN_DOUBT) - flags +
+                      lead_chi2_step(turn + (is_close ? chi2 : 0.0f) + (was_in_doubt ? 1.0f : 0.0f));
+    } else {
+        goes_on = (flags == 0) & ((n_hits > 2) | (at->turn2[k] < square(a->max_gap_turn)));
         lead.state |= bits_put(1, LEAD_AFTER_GAP);
-        if (may_skip)
-            pass_on(a, search, lead, shared);
-        else if (n_hits > 2)
-            end_lead(search, lead, shared);
-        return;
     }
-    const uint32_t hit = at->hit[k];
-    const float turn =
-        n_hits == 2 ? a->turn_chi2 * min_f32(at->turn2[k] * (1.0f / square(a->turn_angle)), 1.0f) : 0.0f;
-    if (is_close && (n_hits > 2 || chi2 + turn < a->max_claim_chi2)) {
-        search->claims[hit] = search->claims[lead.last] = search->claims[lead.before] = 1;
-        if (n_hits == 3)
-            search->claims[search->links[lead.link].hit] = 1;
-    }
-    const uint32_t link = atomic_add_u32(&shared->n_links, 1U);
-    search->links[link].hit = lead.before;
-    search->links[link].link = lead.link;
-    const uint32_t state = bits_put(n_hits + 1, LEAD_HITS) | bits_put(stop, LEAD_STOP) |
-                           bits_put(!is_close, LEAD_IN_DOUBT) |
-                           bits_put(bits_get(lead.state, LEAD_FIRST_STOP), LEAD_FIRST_STOP) |
-                           bits_put(is_close ? stop : stop - 1, LEAD_LAST_STOP);
-    const Lead longer = {hit, lead.last, link, state,
-                         lead.chi2 + turn + (is_close ? chi2 : 0.0f) + (was_in_doubt ? 1.0f : 0.0f)};
-    pass_on(a, search, longer, shared);
+    lead.state += bits_put(1, LEAD_STOP);
+    goes_on &= bits_get(lead.state, LEAD_STOP) < a->stations->n_stops;
+    APPEND_IF(goes_on, search->next_leads, search->n_next_leads, lead);
+    APPEND_IF(!goes_on & (lead_hits(lead) >= 3 + bits_get(lead.state, LEAD_IN_DOUBT)), search->ended,
+              &shared->n_ended, lead);
 }
 
 /* In stages, so that a CPU has all the look-ups under way before it branches on the first. */
-INLINE void follow_chunk(const Parameters *a, const Search *search, const Lead *leads, uint32_t count,
+INLINE void follow_chunk(const Parameters *a, const Search *search, const Lead *listed, uint32_t count,
                          Shared *shared)
 {
+    Lead leads[CHUNK];
+    for (uint32_t k = 0; k < CHUNK; k++)
+        leads[k] = listed[k < count ? k : 0];
     Predictions predictions;
-    predict(a, search, leads, count, &predictions);
+    predict(a, search, leads, &predictions);
     for (uint32_t k = 0; k < count; k++)
         find_nearest(search->hits, a->stations->station[bits_get(leads[k].state, LEAD_STOP)], &predictions,
                      k);
@@ -225,9 +211,7 @@ INLINE void follow_chunk(const Parameters *a, const Search *search, const Lead *
 /* Past the list's end it only counts. */
 INLINE void add_pair(const Search *search, uint32_t hit, uint32_t before, uint32_t stop)
 {
-    const Lead lead = {
-        hit, before, NO_INDEX,
-        bits_put(2, LEAD_HITS) | bits_put(stop + 1, LEAD_STOP) | bits_put(stop - 1, LEAD_FIRST_STOP), 0.0f};
+    const Lead lead = {hit, before, NO_INDEX, bits_put(2, LEAD_HITS) | bits_put(stop + 1, LEAD_STOP)};
     const uint32_t slot = atomic_add_u32(search->n_next_leads, 1U);
     if (slot < search->max_leads)
         search->next_leads[slot] = lead;
@@ -275,19 +259,19 @@ INLINE bool is_stray_pair(const Parameters *a, const float *before, uint32_t len
            (angle >= a->pair_angle) & (angle < a->max_stray_angle);
 }
 
-INLINE void pair_stray(const Parameters *a, const Search *search, uint32_t index, uint32_t stop,
-                       const Shared *shared)
+INLINE void pair_stray(const Parameters *a, const Search *search, uint32_t index, uint32_t member,
+                       uint32_t stop, const Shared *shared)
 {
     const uint32_t place = bins_of(a, search, stop)[0] + index, hit = search->stray_hits[place];
     const float point[4] = {search->hits.x[hit], search->hits.y[hit], search->hits.z[hit],
                             search->azimuths[hit]};
-    for (uint32_t column = 0; column < 4; column++)
+    for (uint32_t column = 0; column < 4 && member == 0; column++)
         search->stray_columns[column * search->column_length + place] = point[column];
     if (stop == 0)
         return;
     const uint32_t begin = bins_of(a, search, stop - 1)[0];
-    FOR_EACH_MATCH (before, begin, begin + shared->n_strays[stop - 1],
-                    is_stray_pair(a, search->stray_columns + before, search->column_length, point))
+    FOR_EACH_TEAM_MATCH (before, member, begin, begin + shared->n_strays[stop - 1],
+                         is_stray_pair(a, search->stray_columns + before, search->column_length, point))
         add_pair(search, hit, search->stray_hits[before], stop);
 }
 
@@ -303,12 +287,10 @@ INLINE void make_pairs(const Parameters *a, const Search *search, uint32_t stop,
     }
     block_barrier();
     const uint32_t n_strays = stray_stop < last_stop ? shared->n_strays[stray_stop] : 0;
-    FOR_EACH_THREAD (i, 0, n_strays + shared->n_free_hits) {
-        if (i < n_strays)
-            pair_stray(a, search, i, stray_stop, shared);
-        else
-            pair_along_beam(a, search, search->free_hits[i - n_strays], stop);
-    }
+    FOR_EACH_THREAD (i, 0, shared->n_free_hits)
+        pair_along_beam(a, search, search->free_hits[i], stop);
+    FOR_EACH_CHUNK (i, n_strays * TEAM)
+        pair_stray(a, search, i / TEAM, i % TEAM, stray_stop, shared);
 }
 
 /* False if the lists ran out of room. */
@@ -340,15 +322,16 @@ INLINE bool sweep(const Parameters *a, uint32_t event, Search *search, Shared *s
 }
 
 /* Sensors miss almost nothing, so a real triplet ends where it leaves them. */
-INLINE bool stops_early(const Parameters *a, const Search *search, Lead triplet)
+INLINE bool stops_early(const Parameters *a, const Search *search, const uint32_t *hit_ids, Lead triplet)
 {
     const VeloHits hits = search->hits;
     const uint32_t low = triplet.last, high = search->links[triplet.link].hit;
     const float low_x = hits.x[low] - search->beam.x, low_y = hits.y[low] - search->beam.y;
     const float high_x = hits.x[high] - search->beam.x, high_y = hits.y[high] - search->beam.y;
     const bool is_backward = norm2(low_x, low_y) > norm2(high_x, high_y);
-    const uint32_t stop = is_backward ? bits_get(triplet.state, LEAD_LAST_STOP) + 1
-                                      : bits_get(triplet.state, LEAD_FIRST_STOP) - 1;
+    const uint32_t outer =
+        bits_get(hit_ids[is_backward ? low : high], VELO_ID_SENSOR) / VELO_SENSORS_PER_STATION;
+    const uint32_t stop = a->stations->stop[outer] + (is_backward ? 1 : NO_INDEX);
     if (stop >= a->stations->n_stops)
         return false;
     const float z = a->stations->z[stop] + (is_backward ? -a->stations->half_depth : a->stations->half_depth);
@@ -357,16 +340,20 @@ INLINE bool stops_early(const Parameters *a, const Search *search, Lead triplet)
            square(a->active_radius);
 }
 
-/* Three or four hits may line up by chance. Such a lead is left with no hits. */
-INLINE void drop_doubtful(const Parameters *a, const Search *search, uint32_t n_ended)
+/* Three or four hits may line up by chance; such a lead is left with none. */
+INLINE void drop_doubtful(const Parameters *a, const Search *search, const uint32_t *hit_ids,
+                          uint32_t n_ended)
 {
     FOR_EACH_THREAD (i, 0, n_ended) {
-        Lead *lead = &search->ended[i];
-        if (lead_hits(*lead) == 3 && stops_early(a, search, *lead))
-            lead->chi2 += a->stop_chi2;
-        if (lead_hits(*lead) <= 4 &&
-            !(lead->chi2 < (lead_hits(*lead) == 3 ? a->max_triplet_chi2 : a->max_quadruplet_chi2)))
-            lead->last = NO_INDEX;
+        Lead lead = search->ended[i];
+        if (bits_get(lead.state, LEAD_IN_DOUBT))
+            lead = lead_without_last(lead, search->links);
+        if (lead_hits(lead) == 3 && stops_early(a, search, hit_ids, lead))
+            lead.state += lead_chi2_step(a->stop_chi2);
+        if (lead_hits(lead) <= 4 &&
+            !(lead_chi2(lead) < (lead_hits(lead) == 3 ? a->max_triplet_chi2 : a->max_quadruplet_chi2)))
+            lead.last = NO_INDEX;
+        search->ended[i] = lead;
     }
 }
 
@@ -427,7 +414,7 @@ INLINE void velo_search(const Parameters *a, uint32_t event, Block *block, Share
         shared->n_leads[0] = shared->n_leads[1] = shared->n_leads[2] = shared->n_ended = shared->n_links = 0;
     block_barrier();
     if (n_hits == 0 || sweep(a, event, &search, shared)) {
-        drop_doubtful(a, &search, shared->n_ended);
+        drop_doubtful(a, &search, SHARE(a->velo_hit_ids, event), shared->n_ended);
         const uint32_t n_tracks =
             leads_choose(search.ended, shared->n_ended, search.links, search.claims, n_hits,
                          a->max_sharing_chi2, SHARE(a->lists, event), shared->buckets, block);
@@ -443,8 +430,8 @@ EVENT_KERNEL(velo_search, Shared)
 
 static Status prepare(Setup *setup, const Parameters *a, Error *err)
 {
-    if (!(a->hit_tolerance >= 1e-4f && a->hit_error >= 1e-4f && a->turn_angle >= 1e-6f && a->turn_chi2 >= 0))
-        return FAIL_USAGE(err, "hit_tolerance, hit_error, turn_angle and turn_chi2 must be positive");
+    if (!(a->hit_tolerance >= 1e-4f && a->hit_error >= 1e-4f))
+        return FAIL_USAGE(err, "hit_tolerance and hit_error must be 0.0001 mm or more");
     VeloGeometry velo;
     Stations stations = {0};
     TRY(geometry_read_velo(setup_geometry(setup), &velo, err));
@@ -453,6 +440,7 @@ static Status prepare(Setup *setup, const Parameters *a, Error *err)
         const float one = velo.module_z[2 * station], other = velo.module_z[2 * station + 1];
         if (velo.missing_stations >> station & 1)
             continue;
+        stations.stop[station] = stations.n_stops;
         stations.station[stations.n_stops] = station;
         stations.z[stations.n_stops++] = 0.5f * (one + other);
         stations.half_depth = max_f32(stations.half_depth, 0.5f * fabsf(other - one));

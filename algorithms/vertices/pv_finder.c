@@ -9,6 +9,7 @@
 typedef struct {
     float x, y, z;       /* x and y from the beam */
     uint32_t begin, end; /* the tracks near it */
+    float n_sure_tracks; /* the sum of its shares of tracks, squared */
     Pv fitted;
 } Seed;
 
@@ -23,29 +24,29 @@ typedef struct {
     PVS(X, DEVICE_OUTPUT)                                                                                 \
     X(PROPERTY, float, min_z, "of a vertex, mm", -541.0f)                                                 \
     X(PROPERTY, float, max_z, "of a vertex, mm", 307.0f)                                                  \
-    X(PROPERTY, float, beam_width, "how far from the beam line a vertex may be expected, mm", 0.06f)      \
+    X(PROPERTY, float, beam_width, "how far from the beam line a vertex may be expected, mm", 0.05f)      \
     X(PROPERTY, float, max_beam_chi2, "of a usable track, to the beam line", 16.0f)                       \
-    X(PROPERTY, float, max_z_error, "a track this vague, in mm, adds nothing to the density", 6.0f)       \
-    X(PROPERTY, float, min_peak, "the density of a seed; a track adds ln(max_z_error / its error)", 4.5f) \
-    X(PROPERTY, float, min_dip, "how far the density must fall between a seed and a higher one", 2.0f)    \
-    X(PROPERTY, float, reach, "how far in z from a seed its tracks are sought, mm", 5.0f)                 \
-    X(PROPERTY, float, outlier_chi2, "at which a track is as likely to be from no vertex", 16.0f)         \
-    X(PROPERTY, uint32_t, n_iterations, "of the fit", 4)                                                  \
-    X(PROPERTY, float, error_scale, "sets the width of the pulls to 1", 1.0f)                             \
-    X(PROPERTY, float, min_tracks, "of a vertex", 2.9f)                                                   \
+    X(PROPERTY, float, max_z_error, "a track this vague, in mm, adds nothing to the density", 3.0f)       \
+    X(PROPERTY, float, min_peak, "the density of a seed; a track adds ln(max_z_error / its error)", 2.5f) \
+    X(PROPERTY, float, min_dip, "how far the density must fall between a seed and a higher one", 1.0f)    \
+    X(PROPERTY, float, reach, "how far in z from a seed its tracks are sought, mm", 4.0f)                 \
+    X(PROPERTY, float, outlier_chi2, "at which a track is as likely to be from no vertex", 10.0f)         \
+    X(PROPERTY, uint32_t, n_iterations, "of the fit", 3)                                                  \
+    X(PROPERTY, float, error_scale, "sets the width of the pulls to 1", 1.1f)                             \
+    X(PROPERTY, float, min_tracks, "of a vertex, each counted by the square of its share", 2.2f)          \
     X(PROPERTY, float, min_separation, "of two vertices in z, in their errors", 5.0f)                     \
     X(PROPERTY, float, max_beam_distance, "of a vertex, mm", 0.3f)
 DECLARE_PARAMETERS(PARAMETERS);
 
-enum { Z_BINS = 3392, BINS_PER_BUCKET = 8, Z_BUCKETS = Z_BINS / BINS_PER_BUCKET };
-enum { MAX_BUMP_BINS = 12 }; /* on each side */
+enum { Z_BINS = 3392, BINS_PER_BUCKET = 4, Z_BUCKETS = Z_BINS / BINS_PER_BUCKET };
+enum { MAX_BUMP_BINS = 8 }; /* on each side */
 #define DENSITY_UNIT                                                                      \
     256.0f /* the histogram is in integers, so that the order of its sums does not matter \
             */
 /* A seed's tracks are summed in this many interleaved parts, whatever the device, for the same reason. */
 enum { PARTS = 16 };
 enum { COLUMN_X, COLUMN_Y, COLUMN_Z, COLUMN_TX, COLUMN_TY, COLUMN_WEIGHT, N_COLUMNS };
-enum { SUM_W, SUM_TX, SUM_TY, SUM_T2, SUM_DX, SUM_DY, SUM_DT, SUM_TRACKS, N_SUMS };
+enum { SUM_W, SUM_TX, SUM_TY, SUM_T2, SUM_DX, SUM_DY, SUM_DT, SUM_TRACKS, SUM_SURE, N_SUMS };
 
 typedef struct {
     uint32_t density[Z_BINS];
@@ -165,6 +166,7 @@ INLINE uint32_t find_seeds(const Parameters *a, uint32_t event, Shared *shared)
             place += peaks[j] < bin;
         Seed *seed = SHARE(a->seeds, event) + place;
         seed->x = seed->y = 0.0f;
+        seed->fitted.n_tracks = (float)(int32_t)density[bin] / DENSITY_UNIT;
         seed->z = fmaf((float)(int32_t)bin + 0.5f, bin_width(a), a->min_z);
         seed->begin = shared->buckets[(max_u32(bin, reach) - reach) / BINS_PER_BUCKET];
         seed->end = shared->buckets[min_u32(bin + reach, Z_BINS - 1) / BINS_PER_BUCKET + 1];
@@ -190,8 +192,10 @@ INLINE void sum_parts(const Parameters *a, const float *columns, uint32_t length
 {
     const Seed *seed = &seeds[index], *low = &seeds[index - (index > 0)],
                *high = &seeds[index + (index + 1 < n_seeds)];
-    const float low_odds = low != seed, high_odds = high != seed,
-                outlier_odds = cube(closeness(a->outlier_chi2));
+    /* A vertex of many tracks has many in its tails too, which must not make a small vertex beside it. */
+    const float size = max_f32(seed->fitted.n_tracks, 1.0f), outlier_odds = cube(closeness(a->outlier_chi2));
+    const float low_odds = low != seed ? low->fitted.n_tracks / size : 0.0f;
+    const float high_odds = high != seed ? high->fitted.n_tracks / size : 0.0f;
     float sums[N_SUMS][CHUNK] = {{0.0f}};
     NO_UNROLL
     for (uint32_t start = seed->begin + first; start < seed->end; start += PARTS) {
@@ -220,6 +224,7 @@ INLINE void sum_parts(const Parameters *a, const float *columns, uint32_t length
             sums[SUM_DY][k] += w * dy;
             sums[SUM_DT][k] += w * fmaf(dx, tx, dy * ty);
             sums[SUM_TRACKS][k] += share;
+            sums[SUM_SURE][k] += share * share;
         }
     }
     for (uint32_t sum = 0; sum < N_SUMS; sum++)
@@ -257,11 +262,12 @@ INLINE void move_seed(const Parameters *a, const float *parts, Seed *seed)
                        scale * zz,
                        sums[SUM_TRACKS]};
     seed->fitted = fitted;
+    seed->n_sure_tracks = sums[SUM_SURE];
 }
 
 INLINE bool is_vertex(const Parameters *a, const Seed *seed)
 {
-    return seed->fitted.n_tracks >= a->min_tracks && norm2(seed->x, seed->y) < square(a->max_beam_distance);
+    return seed->n_sure_tracks >= a->min_tracks && norm2(seed->x, seed->y) < square(a->max_beam_distance);
 }
 
 /* Of two that cannot be told apart, the one with more tracks stays. */
