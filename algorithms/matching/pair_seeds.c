@@ -28,6 +28,8 @@ enum { Y_BINS = 128 };
 #define Y_BIN_WIDTH 32.0f
 /* Most scattering happens near this z, so a miss in y comes with one in ty. */
 #define SCATTER_Z 1500.0f
+/* The misses have tails: beyond about this chi2, a cost grows as its logarithm. */
+#define TAIL 10.0f
 
 typedef struct {
     uint32_t bins[Y_BINS + 1];
@@ -137,6 +139,7 @@ INLINE void load_crossing(const VeloTrack *track, const Seed *seed, uint32_t k, 
     c->seed_x[k] = seed->path.x, c->seed_y[k] = seed->path.y;
     c->seed_tx[k] = seed->path.tx, c->seed_ty[k] = seed->path.ty;
     c->features[FEATURE_velo_hits][k] = 1.0f / (float)(int32_t)track->n_hits;
+    c->features[FEATURE_velo_chi2][k] = track->chi2 / (float)(int32_t)(track->n_hits - 2);
     c->features[FEATURE_x_chi2][k] = seed->x_chi2;
     c->features[FEATURE_y_chi2][k] = seed->y_chi2;
     c->features[FEATURE_curvature_pull][k] = fabsf(seed->curvature_pull);
@@ -161,21 +164,21 @@ INLINE void cross_magnet(const Parameters *a, Crossings *c, float crowding)
         c->features[FEATURE_x_pull][k] = squeeze(fabsf(x_pull));
         c->features[FEATURE_y_pull][k] = squeeze(fabsf(y_pull));
         c->features[FEATURE_ty_pull][k] = squeeze(y_pull < 0.0f ? -ty_pull : ty_pull);
-        c->features[FEATURE_chi2][k] = squeeze(fmaf(ty_pull, ty_pull, norm2(x_pull, y_pull)));
+        c->features[FEATURE_cost][k] = TAIL * log_f32(fmaf(fmaf(ty_pull, ty_pull, norm2(x_pull, y_pull)), 1.0f / TAIL, 1.0f)) +
+            2.0f * log_f32(1.0f + miss_error(a->x_error, a->x_scattering, kick) * miss_error(a->y_error, a->y_scattering, kick));
         c->features[FEATURE_log_kick][k] = log_f32(fabsf(kick) + 0.01f);
         c->features[FEATURE_log_slope][k] = log_f32(slope2);
         c->features[FEATURE_steepness][k] = line.ty * line.ty / slope2;
         c->features[FEATURE_crowding][k] = crowding;
-        c->features[FEATURE_seed_rival][k] = c->features[FEATURE_velo_rival][k] = 0.0f;
     }
-    for (uint32_t f = FEATURE_x_chi2; f <= FEATURE_slope_pull; f++)
+    for (uint32_t f = FEATURE_velo_chi2; f <= FEATURE_slope_pull; f++)
         FOR_EACH_IN_CHUNK (k)
             c->features[f][k] = squeeze(c->features[f][k]);
 }
 
 INLINE uint32_t pairing_key(const Pairing *pairings, uint32_t index)
 {
-    return score_key(pairings[index].features[FEATURE_chi2], index, PAIRING_BITS);
+    return score_key(pairings[index].features[FEATURE_cost], index, PAIRING_BITS);
 }
 
 INLINE void describe_pairings(const Parameters *a, uint32_t event, uint32_t first, uint32_t count,
@@ -194,7 +197,7 @@ INLINE void describe_pairings(const Parameters *a, uint32_t event, uint32_t firs
         if (pairing->velo_track == NO_INDEX)
             continue;
         pairing->bend = c.bend[k];
-        for (uint32_t f = 0; f < N_FEATURES; f++)
+        for (uint32_t f = 0; f < FEATURE_seed_rival; f++)
             pairing->features[f] = c.features[f][k];
         /* Whichever of two keys is not the lowest goes on to second place, in any order of arrival. */
         Lowest *rivals = SHARE(a->rivals, event) + pairing->velo_track;
@@ -203,20 +206,44 @@ INLINE void describe_pairings(const Parameters *a, uint32_t event, uint32_t firs
     }
 }
 
-/* Tells each pairing how well the next best fits, for its seed and for its VELO track. */
-INLINE void note_rivals(const Parameters *a, uint32_t event, uint32_t n_pairings)
+/* How much more a rival costs; MAX_LEAD if there is none. */
+#define MAX_LEAD 12.0f
+INLINE float lead_over(const Pairing *pairings, uint32_t index, uint32_t rival)
 {
-    Pairing *pairings = SHARE(a->pairings, event);
-    const float none = squeeze(a->max_chi2);
+    if (index == NO_INDEX || rival == NO_INDEX)
+        return MAX_LEAD;
+    return clamp_f32(pairings[rival].features[FEATURE_cost] - pairings[index].features[FEATURE_cost], -MAX_LEAD, MAX_LEAD);
+}
+
+/* The other pairing of the same seed. */
+INLINE uint32_t seed_rival(const Pairing *pairings, uint32_t index)
+{
+    return index == NO_INDEX || pairings[index ^ 1].velo_track == NO_INDEX ? NO_INDEX : index ^ 1;
+}
+
+/* The best other pairing of the same VELO track. */
+INLINE uint32_t velo_rival(const Pairing *pairings, const Lowest *rivals, uint32_t index)
+{
+    if (index == NO_INDEX)
+        return NO_INDEX;
+    const Lowest keys = rivals[pairings[index].velo_track];
+    const uint32_t key = key_index(keys.first, PAIRING_BITS) == index ? keys.second : keys.first;
+    return key == NO_KEY ? NO_INDEX : key_index(key, PAIRING_BITS);
+}
+
+/* Tells each pairing its lead over its two rivals, and their leads over their own other rivals: one that has
+ * a better place to go is no threat. */
+INLINE void note_rivals(Pairing *pairings, const Lowest *rivals, uint32_t n_pairings)
+{
     FOR_EACH_THREAD (i, 0, n_pairings) {
         if (pairings[i].velo_track == NO_INDEX)
             continue;
-        const Lowest rivals = SHARE(a->rivals, event)[pairings[i].velo_track];
-        const uint32_t rival = rivals.first == pairing_key(pairings, i) ? rivals.second : rivals.first;
-        const Pairing *other = &pairings[i ^ 1];
-        pairings[i].features[FEATURE_velo_rival] = min_f32(key_score(rival, PAIRING_BITS), none);
-        pairings[i].features[FEATURE_seed_rival] =
-            other->velo_track == NO_INDEX ? none : min_f32(other->features[FEATURE_chi2], none);
+        const uint32_t of_seed = seed_rival(pairings, i), of_velo = velo_rival(pairings, rivals, i);
+        float *features = pairings[i].features;
+        features[FEATURE_seed_rival] = lead_over(pairings, i, of_seed);
+        features[FEATURE_velo_rival] = lead_over(pairings, i, of_velo);
+        features[FEATURE_seed_rival_wanted] = lead_over(pairings, of_seed, velo_rival(pairings, rivals, of_seed));
+        features[FEATURE_velo_rival_choice] = lead_over(pairings, of_velo, seed_rival(pairings, of_velo));
     }
 }
 
@@ -236,7 +263,7 @@ INLINE void pair_seeds(const Parameters *a, uint32_t event, Block *block, Shared
     FOR_EACH_CHUNK (first, lines.count > 0 ? n_pairings : 0)
         describe_pairings(a, event, first, chunk_size(first, n_pairings), crowding);
     block_barrier();
-    note_rivals(a, event, n_pairings);
+    note_rivals(SHARE(a->pairings, event), SHARE(a->rivals, event), n_pairings);
 }
 EVENT_KERNEL(pair_seeds, Shared)
 
