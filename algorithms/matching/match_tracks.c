@@ -5,7 +5,7 @@
 #define PARAMETERS(X)             \
     SELECTION_PARAMETERS(X)       \
     LONG_TRACKS(X, DEVICE_OUTPUT) \
-    X(PROPERTY, float, max_ghost_probability, "of a track", 0.4f)
+    X(PROPERTY, float, max_ghost_probability, "of a track", 0.32f)
 DECLARE_PARAMETERS(PARAMETERS);
 
 INLINE void match_tracks(const Parameters *a, uint32_t event, Block *block, NoShared *shared)
@@ -31,8 +31,8 @@ INLINE void match_tracks(const Parameters *a, uint32_t event, Block *block, NoSh
         const uint32_t place = block_append(block, key != NO_KEY, &n_tracks);
         if (key != NO_KEY)
             SHARE(a->long_tracks, event)
-            [place] = matched_track(&pairings[i], SHARE(a->seeds, event) + i / SEED_PAIRINGS,
-                                    ghost_probabilities[i], *a->polarity);
+        [place] = matched_track(&pairings[i], SHARE(a->seeds, event) + i / SEED_PAIRINGS,
+                                ghost_probabilities[i], *a->polarity);
     }
     if (thread_index() == 0)
         a->n_long_tracks[event] = n_tracks;

@@ -5,22 +5,27 @@
  * magnet, each with its own line. Lengths in mm. */
 #include "algorithms/matching/pairings.h"
 #include "algorithms/seeding/origin_model.h"
+#include "algorithms/tracks/velo_exit.h"
 
-#define PARAMETERS(X)                                                                                \
-    VELO_TRACKS(X, DEVICE_INPUT)                                                                     \
-    SEEDS(X, DEVICE_INPUT)                                                                           \
-    X(DEVICE_SCRATCH, uint32_t, sorting, "three lists, each with a word for each VELO track")        \
-    X(DEVICE_SCRATCH, float, columns, "x, y, tx and ty of the sorted VELO tracks")                   \
-    X(DEVICE_SCRATCH, Lowest, rivals, "for each VELO track, the keys of its two best pairings")      \
-    PAIRINGS(X, DEVICE_OUTPUT)                                                                       \
-    X(PROPERTY, float, max_tx, "of a VELO track", 0.4f)                                              \
-    X(PROPERTY, float, max_ty, "of a VELO track", 0.3f)                                              \
-    X(PROPERTY, float, x_error, "of a stiff track's miss in the magnet, mm", 1.5f)                   \
-    X(PROPERTY, float, x_scattering, "added in quadrature, for a change in tx of 1, mm", 25.0f)      \
-    X(PROPERTY, float, y_error, "of a stiff track's miss in the SciFi, mm", 2.5f)                    \
-    X(PROPERTY, float, y_scattering, "added in quadrature, for a change in tx of 1, mm", 45.0f)      \
-    X(PROPERTY, float, ty_error, "of a stiff seed's ty, once its miss in y is allowed for", 0.0012f) \
-    X(PROPERTY, float, ty_scattering, "added in quadrature, for a change in tx of 1", 0.004f)        \
+#define PARAMETERS(X)                                                                                    \
+    VELO_TRACKS(X, DEVICE_INPUT)                                                                         \
+    VELO_HITS(X, DEVICE_INPUT)                                                                           \
+    VELO_TRACK_HITS(X, DEVICE_INPUT)                                                                     \
+    SEEDS(X, DEVICE_INPUT)                                                                               \
+    X(DEVICE_SCRATCH, TrackLine, exits, "for each VELO track that heads for the SciFi")                  \
+    X(DEVICE_SCRATCH, uint32_t, sorting, "three lists, each with a word for each VELO track")            \
+    X(DEVICE_SCRATCH, float, columns, "x, y, tx and ty of the sorted VELO tracks")                       \
+    X(DEVICE_SCRATCH, Lowest, rivals, "for each VELO track, the keys of its two best pairings")          \
+    PAIRINGS(X, DEVICE_OUTPUT)                                                                           \
+    X(PROPERTY, float, exit_length, "a VELO track's direction is from this much of its end, mm", 150.0f) \
+    X(PROPERTY, float, max_tx, "of a VELO track", 0.4f)                                                  \
+    X(PROPERTY, float, max_ty, "of a VELO track", 0.3f)                                                  \
+    X(PROPERTY, float, x_error, "of a stiff track's miss in the magnet, mm", 1.5f)                       \
+    X(PROPERTY, float, x_scattering, "added in quadrature, for a change in tx of 1, mm", 25.0f)          \
+    X(PROPERTY, float, y_error, "of a stiff track's miss in the SciFi, mm", 2.5f)                        \
+    X(PROPERTY, float, y_scattering, "added in quadrature, for a change in tx of 1, mm", 45.0f)          \
+    X(PROPERTY, float, ty_error, "of a stiff seed's ty, once its miss in y is allowed for", 0.0012f)     \
+    X(PROPERTY, float, ty_scattering, "added in quadrature, for a change in tx of 1", 0.004f)            \
     X(PROPERTY, float, max_chi2, "of the misses in x and y", 60.0f)
 DECLARE_PARAMETERS(PARAMETERS);
 
@@ -50,13 +55,17 @@ INLINE uint32_t y_bin(float y)
 INLINE Lines sort_lines(const Parameters *a, uint32_t event, Block *block, Shared *shared)
 {
     const VeloTrack *tracks = SHARE(a->velo_tracks, event);
+    const VeloHits hits = VELO_HITS_OF(a, event);
+    TrackLine *exits = SHARE(a->exits, event);
     const uint32_t n_tracks = a->n_velo_tracks[event];
     uint32_t *bins = SHARE(a->sorting, event), *order = bins + n_tracks;
     FOR_EACH_THREAD (t, 0, n_tracks) {
         const VeloTrack *track = &tracks[t];
         const bool is_inside =
             !track->is_backward && fabsf(track->tx) < a->max_tx && fabsf(track->ty) < a->max_ty;
-        bins[t] = is_inside ? y_bin(line_y(velo_line(track), SEED_Z)) : NO_INDEX;
+        if (is_inside)
+            exits[t] = velo_exit_line(hits, SHARE(a->velo_track_hits, event), track, a->exit_length);
+        bins[t] = is_inside ? y_bin(line_y(exits[t], SEED_Z)) : NO_INDEX;
         SHARE(a->rivals, event)[t].first = SHARE(a->rivals, event)[t].second = NO_KEY;
     }
     const uint32_t count =
@@ -64,7 +73,7 @@ INLINE Lines sort_lines(const Parameters *a, uint32_t event, Block *block, Share
     float *x = SHARE(a->columns, event);
     const Lines lines = {shared->bins, order, x, x + count, x + 2 * count, x + 3 * count, count};
     FOR_EACH_THREAD (i, 0, count) {
-        const TrackLine line = velo_line(&tracks[order[i]]);
+        const TrackLine line = exits[order[i]];
         lines.x[i] = line_x(line, MAGNET_MIDDLE_Z);
         lines.y[i] = line_y(line, SEED_Z);
         lines.tx[i] = line.tx;
@@ -132,9 +141,8 @@ typedef struct {
     float bend[CHUNK], features[N_FEATURES][CHUNK];
 } Crossings;
 
-INLINE void load_crossing(const VeloTrack *track, const Seed *seed, uint32_t k, Crossings *c)
+INLINE void load_crossing(const VeloTrack *track, TrackLine line, const Seed *seed, uint32_t k, Crossings *c)
 {
-    const TrackLine line = velo_line(track);
     c->x[k] = line.x, c->y[k] = line.y, c->tx[k] = line.tx, c->ty[k] = line.ty;
     c->seed_x[k] = seed->path.x, c->seed_y[k] = seed->path.y;
     c->seed_tx[k] = seed->path.tx, c->seed_ty[k] = seed->path.ty;
@@ -153,19 +161,22 @@ INLINE void cross_magnet(const Parameters *a, Crossings *c, float crowding)
 {
     FOR_EACH_IN_CHUNK (k) {
         const TrackLine line = {c->x[k], c->y[k], c->tx[k], c->ty[k]};
-        const float kick = c->seed_tx[k] - line.tx, y_miss = c->seed_y[k] - magnet_cross(line, kick).y0;
+        const float kick = c->seed_tx[k] - line.tx;
         const ScifiPath path = magnet_cross(line, kick);
+        const float y_miss = c->seed_y[k] - path.y0;
         const float ty_miss = c->seed_ty[k] - path_ty(path, SEED_LINE_Z) - y_miss / (SEED_Z - SCATTER_Z);
         const float x_pull = (c->seed_x[k] - path.x0) / miss_error(a->x_error, a->x_scattering, kick);
         const float y_pull = y_miss / miss_error(a->y_error, a->y_scattering, kick);
         const float ty_pull = ty_miss / miss_error(a->ty_error, a->ty_scattering, kick);
         const float slope2 = norm2(line.tx, line.ty) + 1e-6f;
-        c->bend[k] = magnet_bend(line, c->seed_x[k], c->seed_tx[k]);
+        c->bend[k] = matched_bend(line, kick, c->seed_x[k] - path.x0);
         c->features[FEATURE_x_pull][k] = squeeze(fabsf(x_pull));
         c->features[FEATURE_y_pull][k] = squeeze(fabsf(y_pull));
         c->features[FEATURE_ty_pull][k] = squeeze(y_pull < 0.0f ? -ty_pull : ty_pull);
-        c->features[FEATURE_cost][k] = TAIL * log_f32(fmaf(fmaf(ty_pull, ty_pull, norm2(x_pull, y_pull)), 1.0f / TAIL, 1.0f)) +
-            2.0f * log_f32(1.0f + miss_error(a->x_error, a->x_scattering, kick) * miss_error(a->y_error, a->y_scattering, kick));
+        c->features[FEATURE_cost][k] =
+            TAIL * log_f32(fmaf(fmaf(ty_pull, ty_pull, norm2(x_pull, y_pull)), 1.0f / TAIL, 1.0f)) +
+            2.0f * log_f32(1.0f + miss_error(a->x_error, a->x_scattering, kick) *
+                                      miss_error(a->y_error, a->y_scattering, kick));
         c->features[FEATURE_log_kick][k] = log_f32(fabsf(kick) + 0.01f);
         c->features[FEATURE_log_slope][k] = log_f32(slope2);
         c->features[FEATURE_steepness][k] = line.ty * line.ty / slope2;
@@ -181,14 +192,16 @@ INLINE uint32_t pairing_key(const Pairing *pairings, uint32_t index)
     return score_key(pairings[index].features[FEATURE_cost], index, PAIRING_BITS);
 }
 
-INLINE void describe_pairings(const Parameters *a, uint32_t event, uint32_t first, uint32_t count,
-                              float crowding)
+INLINE void describe_pairings(const Parameters *a, uint32_t event, Lines lines, uint32_t first,
+                              uint32_t count, float crowding)
 {
     Pairing *pairings = SHARE(a->pairings, event);
     Crossings c;
     for (uint32_t k = 0; k < CHUNK; k++) {
-        const uint32_t index = first + (k < count ? k : 0), track = pairings[index].velo_track;
-        load_crossing(SHARE(a->velo_tracks, event) + (track == NO_INDEX ? 0 : track),
+        const uint32_t index = first + (k < count ? k : 0);
+        const uint32_t track =
+            pairings[index].velo_track == NO_INDEX ? lines.track[0] : pairings[index].velo_track;
+        load_crossing(SHARE(a->velo_tracks, event) + track, SHARE(a->exits, event)[track],
                       SHARE(a->seeds, event) + index / SEED_PAIRINGS, k, &c);
     }
     cross_magnet(a, &c, crowding);
@@ -212,7 +225,8 @@ INLINE float lead_over(const Pairing *pairings, uint32_t index, uint32_t rival)
 {
     if (index == NO_INDEX || rival == NO_INDEX)
         return MAX_LEAD;
-    return clamp_f32(pairings[rival].features[FEATURE_cost] - pairings[index].features[FEATURE_cost], -MAX_LEAD, MAX_LEAD);
+    return clamp_f32(pairings[rival].features[FEATURE_cost] - pairings[index].features[FEATURE_cost],
+                     -MAX_LEAD, MAX_LEAD);
 }
 
 /* The other pairing of the same seed. */
@@ -242,7 +256,8 @@ INLINE void note_rivals(Pairing *pairings, const Lowest *rivals, uint32_t n_pair
         float *features = pairings[i].features;
         features[FEATURE_seed_rival] = lead_over(pairings, i, of_seed);
         features[FEATURE_velo_rival] = lead_over(pairings, i, of_velo);
-        features[FEATURE_seed_rival_wanted] = lead_over(pairings, of_seed, velo_rival(pairings, rivals, of_seed));
+        features[FEATURE_seed_rival_wanted] =
+            lead_over(pairings, of_seed, velo_rival(pairings, rivals, of_seed));
         features[FEATURE_velo_rival_choice] = lead_over(pairings, of_velo, seed_rival(pairings, of_velo));
     }
 }
@@ -261,7 +276,7 @@ INLINE void pair_seeds(const Parameters *a, uint32_t event, Block *block, Shared
     block_barrier();
     const float crowding = log_f32(clamp_f32((float)(int32_t)lines.count, 20.0f, 500.0f));
     FOR_EACH_CHUNK (first, lines.count > 0 ? n_pairings : 0)
-        describe_pairings(a, event, first, chunk_size(first, n_pairings), crowding);
+        describe_pairings(a, event, lines, first, chunk_size(first, n_pairings), crowding);
     block_barrier();
     note_rivals(SHARE(a->pairings, event), SHARE(a->rivals, event), n_pairings);
 }
@@ -270,6 +285,7 @@ EVENT_KERNEL(pair_seeds, Shared)
 #if HOST_SIDE
 static void set_sizes(Call *call, const Parameters *a)
 {
+    call_size_like(call, ARG_exits, ARG_velo_tracks, 1, 0);
     call_size_like(call, ARG_sorting, ARG_velo_tracks, 3, 0);
     call_size_like(call, ARG_columns, ARG_velo_tracks, 4, VECTOR_SLACK);
     call_size_like(call, ARG_rivals, ARG_velo_tracks, 1, 0);
