@@ -36,8 +36,10 @@ INLINE float velo_inverse_radius(float x, float y)
 /* Rises with the true azimuth from 0 to VELO_AZIMUTH_BINS, and needs no arctangent. */
 INLINE float velo_azimuth(float x, float y, float inverse_radius)
 {
-    const float quarter = 0.25f * (float)VELO_AZIMUTH_BINS, rise = y * inverse_radius * quarter;
-    return x >= 0.0f ? quarter + rise : 3.0f * quarter - rise;
+    const float quarter = 0.25f * (float)VELO_AZIMUTH_BINS,
+                from_top = fmaf(-y * quarter, inverse_radius, quarter);
+    /* Takes the sign of x without a branch, which no CPU could predict. */
+    return 2.0f * quarter - bits_float(float_bits(from_top) ^ (float_bits(x) & 0x80000000U));
 }
 
 /* Bins of azimuth, counted on past a whole turn so that `end` is above `first`. */

@@ -13,7 +13,6 @@ typedef struct {
 
 enum {
     LEAD_HITS = BITS(4, 0),
-    LEAD_STOP = BITS(9, 5), /* where it looks next: see Stations */
     LEAD_AFTER_GAP = BIT(10),
     LEAD_IN_DOUBT = BIT(11),  /* its newest hit stays only if the next one bears it out */
     LEAD_CHI2 = BITS(31, 12), /* the sum of squared misses, each over its tolerance squared */

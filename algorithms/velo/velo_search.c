@@ -1,17 +1,23 @@
 /* Finds VELO tracks, in one sweep over the stations from the last to the first, and fits them.
  *
  * At each stop every lead takes the hit nearest to the line through its last two. Then the hits that no lead
- * has claimed are paired with those of the stop before at the same azimuth, to make new leads. Tracks that
- * miss the beam line turn in azimuth: they are paired more widely, two stops later, when few hits are
- * still free. Lengths in mm. */
+ * has claimed are paired with those of the stop before that are near in azimuth, to make new leads. A track
+ * from the beam line keeps its azimuth; one from an interaction in material does not, and most of those end
+ * downstream, where there are few hits and the pairing can be generous. Lengths in mm. */
 #include "algorithms/velo/leads.h"
 
 /* The sweep stops at each station that is not missing, in descending z. */
 typedef struct {
+    _Alignas(16) uint32_t station;
+    float z, pair_angle;
+    uint32_t station_before;
+} Stop;
+
+typedef struct {
+    Stop stops[VELO_STATIONS];
+    uint32_t n_stops, station_stops[VELO_STATIONS];
     Beamline beam;
-    uint32_t n_stops, station[VELO_STATIONS]; /* of each stop */
-    uint32_t stop[VELO_STATIONS];             /* of each station */
-    float z[VELO_STATIONS], half_depth;
+    float half_depth; /* of a station, whose two modules are apart in z */
 } Stations;
 
 #define PARAMETERS(X)                                                                                        \
@@ -19,10 +25,6 @@ typedef struct {
     VELO_HITS(X, DEVICE_INPUT)                                                                               \
     X(CONSTANT, Stations, stations, "where they are")                                                        \
     X(DEVICE_SCRATCH, uint32_t, claims, "0 for a free hit")                                                  \
-    X(DEVICE_SCRATCH, float, azimuths, "of each hit")                                                        \
-    X(DEVICE_SCRATCH, uint32_t, stray_hits,                                                                  \
-      "hits that stayed free, listed from their station's first hit on")                                     \
-    X(DEVICE_SCRATCH, float, stray_columns, "their x, y, z and azimuth")                                     \
     X(DEVICE_SCRATCH, uint32_t, free_hits, "those to pair at this stop")                                     \
     X(DEVICE_SCRATCH, Lead, leads, "two lists, for this stop and the next")                                  \
     X(DEVICE_SCRATCH, Lead, ended, "leads that may be tracks")                                               \
@@ -30,11 +32,15 @@ typedef struct {
     X(DEVICE_SCRATCH, uint32_t, lists, "for choosing among the ended leads")                                 \
     VELO_TRACKS(X, DEVICE_OUTPUT)                                                                            \
     VELO_TRACK_HITS(X, DEVICE_OUTPUT)                                                                        \
-    X(PROPERTY, float, pair_angle, "the step in azimuth of a pair from the beam line, rad", 0.012f)          \
-    X(PROPERTY, float, max_stray_angle, "the greatest step in azimuth of any other pair, rad", 0.35f)        \
-    X(PROPERTY, float, max_stray_slope, "of such a pair", 0.3f)                                              \
+    X(PROPERTY, float, pair_angle, "the greatest step in azimuth of a pair, rad", 0.04f)                     \
+    X(PROPERTY, float, far_pair_angle, "the same downstream, rad", 0.45f)                                    \
+    X(PROPERTY, float, near_z, "up to which pair_angle holds, mm", -50.0f)                                   \
+    X(PROPERTY, float, far_z, "from which far_pair_angle holds, mm", 400.0f)                                 \
+    X(PROPERTY, float, max_slope, "of a pair that keeps its azimuth", 1.0f)                                  \
+    X(PROPERTY, float, max_turning_slope, "of one that turns by more than straight_angle", 0.3f)             \
+    X(PROPERTY, float, straight_angle, "rad", 0.015f)                                                        \
     X(PROPERTY, float, hit_tolerance, "the part of a miss's tolerance due to each hit's error, mm", 0.05f)   \
-    X(PROPERTY, float, step_tolerance, "the part due to scattering, for each mm of transverse step", 0.021f) \
+    X(PROPERTY, float, step_tolerance, "the part due to scattering, for each mm of transverse step", 0.025f) \
     X(PROPERTY, float, angle_tolerance, "the part due to scattering, for each mm in z", 0.0015f)             \
     X(PROPERTY, float, softness, "how much a lead's mean chi2 so far widens its tolerance", 1.0f)            \
     X(PROPERTY, float, max_kink_chi2, "of a miss above the tolerance, which the next hit must bear out",     \
@@ -44,7 +50,7 @@ typedef struct {
     X(PROPERTY, float, turn_chi2_rate, "added to a triplet for each rad^2 that it turns in azimuth", 160.0f) \
     X(PROPERTY, float, turn_chi2, "the most that this adds", 0.3f)                                           \
     X(PROPERTY, float, max_gap_turn, "of a pair that may cross a station without a hit, rad", 0.006f)        \
-    X(PROPERTY, float, max_claim_chi2, "of a triplet that claims its hits before it has a fourth", 0.4f)     \
+    X(PROPERTY, float, max_claim_chi2, "of a triplet that claims its hits before it has a fourth", 0.35f)    \
     X(PROPERTY, float, stop_chi2, "added to a triplet that heads on into a station but has no hit there",    \
       0.3f)                                                                                                  \
     X(PROPERTY, float, active_radius, "of a station, all round the beam, mm", 33.0f)                         \
@@ -57,27 +63,24 @@ typedef struct {
     X(PROPERTY, float, min_slope, "for the fit: smaller slopes scatter about as much as this one", 0.07f)
 DECLARE_PARAMETERS(PARAMETERS);
 
-enum { HIT_BITS = 18 };   /* for a hit's place in its station */
-enum { STRAY_DELAY = 2 }; /* stops until the tracks from the beam line have claimed their hits */
+enum { HIT_BITS = 18 }; /* for a hit's place in its station */
 
 typedef struct {
-    uint32_t n_leads[3]; /* in turn: being read, being filled, being cleared */
-    uint32_t n_ended, n_links;
-    uint32_t n_free_hits, n_strays[VELO_STATIONS];
+    uint32_t n_leads[2]; /* in turn: being read, being filled */
+    uint32_t n_ended, n_links, n_free_hits;
     uint32_t buckets[LEAD_BUCKETS + 1];
 } Shared;
 
 typedef struct {
     VeloHits hits;
     Beamline beam;
-    uint32_t *claims, *free_hits;
-    float *azimuths;
-    uint32_t *stray_hits;
-    float *stray_columns;
-    uint32_t column_length;
+    float half_depth;
+    uint32_t *claims;
     Lead *ended;
     Link *links;
     uint32_t max_leads;
+
+    Stop stop;
     Lead *next_leads;
     uint32_t *n_next_leads;
 } Search;
@@ -94,8 +97,7 @@ typedef struct {
 INLINE void predict(const Parameters *a, const Search *search, const Lead *leads, Predictions *out)
 {
     const VeloHits hits = search->hits;
-    const float half_depth = a->stations->half_depth;
-    float before_z[CHUNK], station_z[CHUNK], kink_chi2[CHUNK];
+    float before_z[CHUNK], kink_chi2[CHUNK];
     for (uint32_t k = 0; k < CHUNK; k++) {
         const Lead lead = leads[k];
         out->x[k] = hits.x[lead.last];
@@ -104,7 +106,6 @@ INLINE void predict(const Parameters *a, const Search *search, const Lead *leads
         out->tx[k] = hits.x[lead.before];
         out->ty[k] = hits.y[lead.before];
         before_z[k] = hits.z[lead.before];
-        station_z[k] = a->stations->z[bits_get(lead.state, LEAD_STOP)];
         const bool may_kink = !bits_get(lead.state, LEAD_AFTER_GAP) && !bits_get(lead.state, LEAD_IN_DOUBT);
         kink_chi2[k] = may_kink && lead_hits(lead) > 2 ? a->max_kink_chi2 : 1.0f;
     }
@@ -112,7 +113,7 @@ INLINE void predict(const Parameters *a, const Search *search, const Lead *leads
         const float inverse_step = 1.0f / min_f32(out->z[k] - before_z[k], -1.0f);
         const float tx = (out->x[k] - out->tx[k]) * inverse_step,
                     ty = (out->y[k] - out->ty[k]) * inverse_step;
-        const float dz = station_z[k] - out->z[k], lever = dz * inverse_step;
+        const float dz = search->stop.z - out->z[k], lever = dz * inverse_step;
         const float x = fmaf(tx, dz, out->x[k]) - search->beam.x,
                     y = fmaf(ty, dz, out->y[k]) - search->beam.y;
         const float scatter2 = fmaf(norm2(tx, ty), square(a->step_tolerance), square(a->angle_tolerance));
@@ -122,7 +123,7 @@ INLINE void predict(const Parameters *a, const Search *search, const Lead *leads
         /* The station's two modules are apart in z, and a track that misses the beam turns in azimuth. */
         const float inverse_radius = velo_inverse_radius(x, y),
                     sideways = fabsf(x * ty - y * tx) * inverse_radius;
-        const float angle = fmaf(sideways, half_depth, sqrtf(reach2)) * inverse_radius;
+        const float angle = fmaf(sideways, search->half_depth, sqrtf(reach2)) * inverse_radius;
         const VeloArc arc = velo_arc(velo_azimuth(x, y, inverse_radius), min_f32(angle, a->max_window));
         out->tx[k] = tx;
         out->ty[k] = ty;
@@ -161,6 +162,11 @@ INLINE void claim_hits(const Search *search, Lead lead, uint32_t hit)
         search->claims[search->links[lead.link].hit] = 1;
 }
 
+INLINE bool may_be_track(Lead lead)
+{
+    return lead_hits(lead) >= 3 + bits_get(lead.state, LEAD_IN_DOUBT);
+}
+
 INLINE void follow(const Parameters *a, const Search *search, Lead lead, const Predictions *at, uint32_t k,
                    Shared *shared)
 {
@@ -185,11 +191,8 @@ INLINE void follow(const Parameters *a, const Search *search, Lead lead, const P
         goes_on = (flags == 0) & ((n_hits > 2) | (at->turn2[k] < square(a->max_gap_turn)));
         lead.state |= bits_put(1, LEAD_AFTER_GAP);
     }
-    lead.state += bits_put(1, LEAD_STOP);
-    goes_on &= bits_get(lead.state, LEAD_STOP) < a->stations->n_stops;
     APPEND_IF(goes_on, search->next_leads, search->n_next_leads, lead);
-    APPEND_IF(!goes_on & (lead_hits(lead) >= 3 + bits_get(lead.state, LEAD_IN_DOUBT)), search->ended,
-              &shared->n_ended, lead);
+    APPEND_IF(!goes_on & may_be_track(lead), search->ended, &shared->n_ended, lead);
 }
 
 /* In stages, so that a CPU has all the look-ups under way before it branches on the first. */
@@ -202,122 +205,83 @@ INLINE void follow_chunk(const Parameters *a, const Search *search, const Lead *
     Predictions predictions;
     predict(a, search, leads, &predictions);
     for (uint32_t k = 0; k < count; k++)
-        find_nearest(search->hits, a->stations->station[bits_get(leads[k].state, LEAD_STOP)], &predictions,
-                     k);
+        find_nearest(search->hits, search->stop.station, &predictions, k);
     for (uint32_t k = 0; k < count; k++)
         follow(a, search, leads[k], &predictions, k, shared);
 }
 
+INLINE bool makes_pair(const Parameters *a, const Search *search, size_t before, float x, float y, float z)
+{
+    const VeloHits hits = search->hits;
+    const float step_x = hits.x[before] - search->beam.x - x, step_y = hits.y[before] - search->beam.y - y;
+    const float across = fabsf(fmaf(x, step_y, -y * step_x)), along = fmaf(x, x + step_x, y * (y + step_y));
+    const float max_slope = across < a->straight_angle * along ? a->max_slope : a->max_turning_slope;
+    return (search->claims[before] == 0) & (across < search->stop.pair_angle * along) &
+           (norm2(step_x, step_y) < square(max_slope * (hits.z[before] - z)));
+}
+
 /* Past the list's end it only counts. */
-INLINE void add_pair(const Search *search, uint32_t hit, uint32_t before, uint32_t stop)
+INLINE void pair_hit(const Parameters *a, const Search *search, uint32_t hit)
 {
-    const Lead lead = {hit, before, NO_INDEX, bits_put(2, LEAD_HITS) | bits_put(stop + 1, LEAD_STOP)};
-    const uint32_t slot = atomic_add_u32(search->n_next_leads, 1U);
-    if (slot < search->max_leads)
-        search->next_leads[slot] = lead;
-}
-
-INLINE const uint32_t *bins_of(const Parameters *a, const Search *search, uint32_t stop)
-{
-    return search->hits.bins + a->stations->station[stop] * VELO_AZIMUTH_BINS;
-}
-
-INLINE void list_free_hits(const Search *search, const uint32_t *bins, uint32_t *list, uint32_t *count)
-{
-    FOR_EACH_THREAD (hit, bins[0], bins[VELO_AZIMUTH_BINS])
-        APPEND_IF(!search->claims[hit], list, count, hit);
-}
-
-/* In rad. */
-INLINE float angle_between(float azimuth, float other)
-{
-    const float apart = fabsf(azimuth - other);
-    return min_f32(apart, (float)VELO_AZIMUTH_BINS - apart) * (4.0f / (float)VELO_AZIMUTH_BINS);
-}
-
-INLINE void pair_along_beam(const Parameters *a, const Search *search, uint32_t hit, uint32_t stop)
-{
-    const float azimuth = search->azimuths[hit];
-    const VeloArc arc = velo_arc(azimuth, a->pair_angle);
-    const VeloWindow window =
-        velo_window(search->hits.bins, a->stations->station[stop - 1], arc.first, arc.end);
+    const float x = search->hits.x[hit] - search->beam.x, y = search->hits.y[hit] - search->beam.y,
+                z = search->hits.z[hit];
+    const VeloArc arc = velo_arc(velo_azimuth(x, y, velo_inverse_radius(x, y)), search->stop.pair_angle);
+    const VeloWindow window = velo_window(search->hits.bins, search->stop.station_before, arc.first, arc.end);
+    uint32_t begin = window.begin, end = window.end;
     NO_UNROLL
-    for (uint32_t begin = window.begin, end = window.end,
-                  n_parts = 1 + (window.wrapped_end > window.station_begin);
-         n_parts > 0; n_parts--, begin = window.station_begin, end = window.wrapped_end)
-        FOR_EACH_MATCH (before, begin, end,
-                        (search->claims[before] == 0) &
-                            (angle_between(search->azimuths[before], azimuth) < a->pair_angle))
-            add_pair(search, hit, before, stop);
-}
-
-INLINE bool is_stray_pair(const Parameters *a, const float *before, uint32_t length, const float *point)
-{
-    const float angle = angle_between(before[3 * (size_t)length], point[3]);
-    const float max_step = a->max_stray_slope * (before[2 * (size_t)length] - point[2]);
-    return (norm2(before[0] - point[0], before[length] - point[1]) < square(max_step)) &
-           (angle >= a->pair_angle) & (angle < a->max_stray_angle);
-}
-
-INLINE void pair_stray(const Parameters *a, const Search *search, uint32_t index, uint32_t member,
-                       uint32_t stop, const Shared *shared)
-{
-    const uint32_t place = bins_of(a, search, stop)[0] + index, hit = search->stray_hits[place];
-    const float point[4] = {search->hits.x[hit], search->hits.y[hit], search->hits.z[hit],
-                            search->azimuths[hit]};
-    for (uint32_t column = 0; column < 4 && member == 0; column++)
-        search->stray_columns[column * search->column_length + place] = point[column];
-    if (stop == 0)
-        return;
-    const uint32_t begin = bins_of(a, search, stop - 1)[0];
-    FOR_EACH_TEAM_MATCH (before, member, begin, begin + shared->n_strays[stop - 1],
-                         is_stray_pair(a, search->stray_columns + before, search->column_length, point))
-        add_pair(search, hit, search->stray_hits[before], stop);
-}
-
-/* A pair needs a further stop to go on to. */
-INLINE void make_pairs(const Parameters *a, const Search *search, uint32_t stop, Shared *shared)
-{
-    const uint32_t stray_stop = stop - STRAY_DELAY, last_stop = a->stations->n_stops - 1;
-    if (stop < last_stop)
-        list_free_hits(search, bins_of(a, search, stop), search->free_hits, &shared->n_free_hits);
-    if (stray_stop < last_stop) {
-        const uint32_t *bins = bins_of(a, search, stray_stop);
-        list_free_hits(search, bins, search->stray_hits + bins[0], &shared->n_strays[stray_stop]);
+    for (uint32_t n_ranges = window.wrapped_end > window.station_begin ? 2 : 1; n_ranges > 0; n_ranges--) {
+        FOR_EACH_MATCH (before, begin, end, makes_pair(a, search, before, x, y, z)) {
+            const Lead lead = {hit, before, NO_INDEX, bits_put(2, LEAD_HITS)};
+            const uint32_t slot = atomic_add_u32(search->n_next_leads, 1U);
+            if (slot < search->max_leads)
+                search->next_leads[slot] = lead;
+        }
+        begin = window.station_begin;
+        end = window.wrapped_end;
     }
+}
+
+INLINE void make_pairs(const Parameters *a, const Search *search, uint32_t *free_hits, Shared *shared)
+{
+    const uint32_t *bins = search->hits.bins + search->stop.station * VELO_AZIMUTH_BINS;
+    FOR_EACH_THREAD (hit, bins[0], bins[VELO_AZIMUTH_BINS])
+        APPEND_IF(!search->claims[hit], free_hits, &shared->n_free_hits, hit);
     block_barrier();
-    const uint32_t n_strays = stray_stop < last_stop ? shared->n_strays[stray_stop] : 0;
     FOR_EACH_THREAD (i, 0, shared->n_free_hits)
-        pair_along_beam(a, search, search->free_hits[i], stop);
-    FOR_EACH_CHUNK (i, n_strays * TEAM)
-        pair_stray(a, search, i / TEAM, i % TEAM, stray_stop, shared);
+        pair_hit(a, search, free_hits[i]);
 }
 
 /* False if the lists ran out of room. */
 INLINE bool sweep(const Parameters *a, uint32_t event, Search *search, Shared *shared)
 {
-    Lead *lists = SHARE(a->leads, event);
+    Lead *leads = SHARE(a->leads, event), *spare = leads + search->max_leads + 1;
+    uint32_t *free_hits = SHARE(a->free_hits, event), n_leads = 0;
     const uint32_t max_links = CAPACITY(a->links, event), max_ended = CAPACITY(a->ended, event) - 1;
-    const uint32_t n_stops = a->stations->n_stops;
-    uint32_t n_leads = 0;
     NO_UNROLL
-    for (uint32_t stop = 1; stop < n_stops + STRAY_DELAY; stop++) {
-        const Lead *leads = lists + (stop % 2) * (search->max_leads + 1);
-        search->next_leads = lists + (1 - stop % 2) * (search->max_leads + 1);
-        search->n_next_leads = &shared->n_leads[stop % 3];
+    for (uint32_t stop = 1, n_stops = a->stations->n_stops; stop < n_stops; stop++) {
+        search->stop = a->stations->stops[stop];
+        search->next_leads = spare;
+        search->n_next_leads = &shared->n_leads[stop % 2];
         FOR_EACH_CHUNK (first, n_leads)
             follow_chunk(a, search, leads + first, chunk_size(first, n_leads), shared);
         if (thread_index() == 0)
-            shared->n_leads[(stop + 1) % 3] = shared->n_free_hits = 0;
+            shared->n_free_hits = 0;
         block_barrier();
         const uint32_t n_links = shared->n_links, n_ended = shared->n_ended;
-        make_pairs(a, search, stop, shared);
+        if (thread_index() == 0)
+            shared->n_leads[1 - stop % 2] = 0;
+        make_pairs(a, search, free_hits, shared);
         block_barrier();
         /* At a stop each lead adds at most one link, and ends at most once. */
         n_leads = *search->n_next_leads;
         if (n_leads > search->max_leads || n_links + n_leads > max_links || n_ended + n_leads > max_ended)
             return false;
+        spare = leads;
+        leads = search->next_leads;
     }
+    FOR_EACH_THREAD (i, 0, n_leads)
+        APPEND_IF(may_be_track(leads[i]), search->ended, &shared->n_ended, leads[i]);
+    block_barrier();
     return true;
 }
 
@@ -331,10 +295,10 @@ INLINE bool stops_early(const Parameters *a, const Search *search, const uint32_
     const bool is_backward = norm2(low_x, low_y) > norm2(high_x, high_y);
     const uint32_t outer =
         bits_get(hit_ids[is_backward ? low : high], VELO_ID_SENSOR) / VELO_SENSORS_PER_STATION;
-    const uint32_t stop = a->stations->stop[outer] + (is_backward ? 1 : NO_INDEX);
+    const uint32_t stop = a->stations->station_stops[outer] + (is_backward ? 1 : NO_INDEX);
     if (stop >= a->stations->n_stops)
         return false;
-    const float z = a->stations->z[stop] + (is_backward ? -a->stations->half_depth : a->stations->half_depth);
+    const float z = a->stations->stops[stop].z + (is_backward ? -search->half_depth : search->half_depth);
     const float reach = (z - hits.z[low]) / max_f32(hits.z[high] - hits.z[low], 1.0f);
     return norm2(fmaf(high_x - low_x, reach, low_x), fmaf(high_y - low_y, reach, low_y)) <
            square(a->active_radius);
@@ -389,29 +353,14 @@ INLINE void make_tracks(const Parameters *a, uint32_t event, const Search *searc
 
 INLINE void velo_search(const Parameters *a, uint32_t event, Block *block, Shared *shared)
 {
-    Search search = {VELO_HITS_OF(a, event),
-                     a->stations->beam,
-                     SHARE(a->claims, event),
-                     SHARE(a->free_hits, event),
-                     SHARE(a->azimuths, event),
-                     SHARE(a->stray_hits, event),
-                     SHARE(a->stray_columns, event),
-                     CAPACITY(a->stray_hits, event),
-                     SHARE(a->ended, event),
-                     SHARE(a->links, event),
-                     CAPACITY(a->leads, event) / 2 - 1,
-                     NULL,
-                     NULL};
+    Search search = {VELO_HITS_OF(a, event),           a->stations->beam,      a->stations->half_depth,
+                     SHARE(a->claims, event),          SHARE(a->ended, event), SHARE(a->links, event),
+                     CAPACITY(a->leads, event) / 2 - 1};
     const uint32_t n_hits = a->n_velo_hits[event];
-    FOR_EACH_IN_SIMD (hit, 0, n_hits) {
-        const float x = search.hits.x[hit] - search.beam.x, y = search.hits.y[hit] - search.beam.y;
-        search.azimuths[hit] = velo_azimuth(x, y, velo_inverse_radius(x, y));
+    FOR_EACH_IN_SIMD (hit, 0, n_hits)
         search.claims[hit] = 0;
-    }
-    FOR_EACH_THREAD (stop, 0, VELO_STATIONS)
-        shared->n_strays[stop] = 0;
     if (thread_index() == 0)
-        shared->n_leads[0] = shared->n_leads[1] = shared->n_leads[2] = shared->n_ended = shared->n_links = 0;
+        shared->n_leads[0] = shared->n_leads[1] = shared->n_ended = shared->n_links = 0;
     block_barrier();
     if (n_hits == 0 || sweep(a, event, &search, shared)) {
         drop_doubtful(a, &search, SHARE(a->velo_hit_ids, event), shared->n_ended);
@@ -440,9 +389,12 @@ static Status prepare(Setup *setup, const Parameters *a, Error *err)
         const float one = velo.module_z[2 * station], other = velo.module_z[2 * station + 1];
         if (velo.missing_stations >> station & 1)
             continue;
-        stations.stop[station] = stations.n_stops;
-        stations.station[stations.n_stops] = station;
-        stations.z[stations.n_stops++] = 0.5f * (one + other);
+        const float z = 0.5f * (one + other),
+                    farness = clamp_f32((z - a->near_z) / (a->far_z - a->near_z), 0, 1);
+        const uint32_t before = stations.stops[max_u32(stations.n_stops, 1) - 1].station;
+        stations.station_stops[station] = stations.n_stops;
+        stations.stops[stations.n_stops++] =
+            (Stop){station, z, a->pair_angle + farness * (a->far_pair_angle - a->pair_angle), before};
         stations.half_depth = max_f32(stations.half_depth, 0.5f * fabsf(other - one));
     }
     return setup_constant(setup, ARG_stations, &stations, 1, err);
@@ -452,13 +404,10 @@ static void set_sizes(Call *call, const Parameters *a)
 {
     const double room = a->events.room;
     call_size_like(call, ARG_claims, ARG_velo_hit_x, 1, 0);
-    call_size_like(call, ARG_azimuths, ARG_velo_hit_x, 1, 0);
-    call_size_like(call, ARG_stray_hits, ARG_velo_hit_x, 1, 0);
-    call_size_like(call, ARG_stray_columns, ARG_stray_hits, 4, 0);
     call_size_like(call, ARG_free_hits, ARG_velo_hit_x, 1, 0);
-    call_size_like(call, ARG_leads, ARG_velo_hit_x, 0.8 * room, 64);
-    call_size_like(call, ARG_ended, ARG_velo_hit_x, 0.5 * room, 64);
-    call_size_like(call, ARG_links, ARG_velo_hit_x, 1.3 * room, 64);
+    call_size_like(call, ARG_leads, ARG_velo_hit_x, 1.2 * room, 64);
+    call_size_like(call, ARG_ended, ARG_velo_hit_x, 0.8 * room, 64);
+    call_size_like(call, ARG_links, ARG_velo_hit_x, 1.6 * room, 64);
     call_size_like(call, ARG_lists, ARG_ended, LEAD_LISTS, 0);
     call_size_like(call, ARG_velo_tracks, ARG_velo_hit_x, 0.2 * room, 16);
     call_size_like(call, ARG_velo_track_hits, ARG_velo_hit_x, room, 16);

@@ -116,7 +116,7 @@ INLINE void join_neighbours(const Parameters *a, uint32_t event, uint32_t n_piec
 {
     const uint32_t *pieces = SHARE(a->pieces, event);
     uint32_t *parents = SHARE(a->parents, event), *strips = SHARE(a->cluster_bins, event);
-    uint32_t *order = SHARE(a->order, event), *sorted = SHARE(a->cluster_ids, event);
+    uint32_t *order = SHARE(a->order, event), *sorted = SHARE(a->velo_hit_ids, event);
     FOR_EACH_IN_SIMD (i, 0, n_pieces) {
         parents[i] = (uint32_t)i;
         strips[i] = bits_get(pieces[i], SUPERPIXEL_ISOLATED) ? NO_INDEX : strip_of(pieces[i], 0);
@@ -149,9 +149,9 @@ INLINE Moments piece_moments(uint32_t piece)
     return moments;
 }
 
-INLINE uint32_t fraction_of(uint32_t sum, uint32_t count)
+INLINE float fraction_of(uint32_t sum, uint32_t count)
 {
-    return float_to_bin(65536.0f * (float)(int32_t)(sum % count) / (float)(int32_t)count + 0.5f, 65536);
+    return (float)(int32_t)(sum % count) / (float)(int32_t)count;
 }
 
 /* A root's slot gets its cluster; the other slots stay empty. */
@@ -159,7 +159,8 @@ INLINE void average_clusters(const Parameters *a, uint32_t event, uint32_t n_pie
 {
     const uint32_t *pieces = SHARE(a->pieces, event), *parents = SHARE(a->parents, event);
     Moments *moments = SHARE(a->moments, event);
-    uint32_t *ids = SHARE(a->cluster_ids, event), *fractions = SHARE(a->cluster_fractions, event);
+    Cluster *clusters = SHARE(a->clusters, event);
+    uint32_t *bins = SHARE(a->cluster_bins, event);
     FOR_EACH_THREAD (i, 0, n_pieces)
         moments[i] = piece_moments(pieces[i]);
     block_barrier();
@@ -176,9 +177,11 @@ INLINE void average_clusters(const Parameters *a, uint32_t event, uint32_t n_pie
         const Moments sums = moments[i];
         const uint32_t id = velo_id(bits_get(pieces[i], PIECE_SENSOR), sums.columns / sums.n_pixels,
                                     sums.rows / sums.n_pixels);
-        ids[i] = parents[i] == i ? id : 0;
-        fractions[i] = bits_put(fraction_of(sums.columns, sums.n_pixels), CLUSTER_COLUMN_FRACTION) |
-                       bits_put(fraction_of(sums.rows, sums.n_pixels), CLUSTER_ROW_FRACTION);
+        const Cluster cluster =
+            cluster_at(a->geometry, parents[i] == i ? id : 0, fraction_of(sums.columns, sums.n_pixels),
+                       fraction_of(sums.rows, sums.n_pixels));
+        clusters[i] = cluster;
+        bins[i] = cluster_bin(cluster, *a->beam);
     }
 }
 
@@ -216,7 +219,7 @@ static void set_sizes(Call *call, const Parameters *a)
     call_size_like(call, ARG_pieces, ARG_velo_superpixel_banks, a->events.room > 1 ? 2 : 1.03, 0);
     call_size_like(call, ARG_parents, ARG_pieces, 1, 0);
     call_size_like(call, ARG_moments, ARG_pieces, 1, 0);
-    call_size_like(call, ARG_cluster_ids, ARG_pieces, 1, 0);
+    call_size_like(call, ARG_clusters, ARG_pieces, 1, 0);
     size_hits(call);
 }
 

@@ -121,8 +121,6 @@ INLINE void lowest_of_chunk(Lowest *lowest, const uint32_t *keys)
     for (uint32_t i##_first = (begin), i##_end = (end); i##_first < i##_end; i##_first += CHUNK) \
         for (uint32_t i##_bits = CHUNK_MATCHES(i, test), i;                                      \
              i##_bits && (i = i##_first + lowest_one(i##_bits), true); i##_bits &= i##_bits - 1)
-/* The same for a range that a TEAM shares: this thread is `member`, the first of its chunk. */
-#define FOR_EACH_TEAM_MATCH(i, member, begin, end, test) FOR_EACH_MATCH (i, (begin) + (member), end, test)
 #define CHUNK_MATCHES(i, test)                                                     \
     __extension__({                                                                \
         uint32_t i##_flags[CHUNK];                                                 \
@@ -172,11 +170,6 @@ INLINE void lowest_of_chunk(Lowest *lowest, const uint32_t *keys)
 #define FOR_EACH_MATCH(i, begin, end, test)                       \
     NO_UNROLL                                                     \
     for (uint32_t i = (begin), i##_end = (end); i < i##_end; i++) \
-        if (test)
-
-#define FOR_EACH_TEAM_MATCH(i, member, begin, end, test)                           \
-    NO_UNROLL                                                                      \
-    for (uint32_t i = (begin) + (member), i##_end = (end); i < i##_end; i += TEAM) \
         if (test)
 
 #define APPEND_IF(keep, list, count, item)              \
