@@ -9,6 +9,9 @@ typedef struct {
     float score;      /* 0 to 1, higher for muons; 0 unless is_muon */
 } MuonId;
 
+/* A cut on the score that keeps 97 % of the muons that isMuon accepts. */
+#define MUON_USUAL_SCORE 0.05f
+
 #define MUON_IDS(X, KIND)                                \
     X(KIND, MuonId, muon_ids, "one for each long track") \
     X(KIND, uint32_t, n_muon_ids, "for each event")

@@ -51,6 +51,13 @@ INLINE void fit_filter(FitStates *states, size_t k, float x, float y, float hit_
     states->chi2[k] = fmaf(norm2(dx, dy), weight, states->chi2[k]);
 }
 
+/* The step in z to the closest approach. */
+INLINE float fit_distance_to_beam(const FitStates *states, size_t k, Beamline beam)
+{
+    const float towards = (beam.x - states->x[k]) * states->tx[k] + (beam.y - states->y[k]) * states->ty[k];
+    return clamp_f32(towards / (norm2(states->tx[k], states->ty[k]) + 1e-12f), -1e4f, 1e4f);
+}
+
 /* Fits `count` tracks, at most CHUNK, whose first_hit and n_hits are set. */
 INLINE void velo_fit_tracks(VeloTrack *tracks, uint32_t count, const uint32_t *track_hits, VeloHits hits,
                             Beamline beam, VeloFitModel model)
@@ -102,9 +109,8 @@ INLINE void velo_fit_tracks(VeloTrack *tracks, uint32_t count, const uint32_t *t
         }
     }
     FOR_EACH_IN_CHUNK (k) {
-        const float towards = (beam.x - states.x[k]) * states.tx[k] + (beam.y - states.y[k]) * states.ty[k];
-        const float dz = clamp_f32(towards / (norm2(states.tx[k], states.ty[k]) + 1e-12f), -1e4f, 1e4f);
-        fit_transport(&states, k, dz, square(model.foil_scattering) * slope2[k]);
+        fit_transport(&states, k, fit_distance_to_beam(&states, k, beam),
+                      square(model.foil_scattering) * slope2[k]);
     }
     for (uint32_t k = 0; k < count; k++) {
         VeloTrack *track = &tracks[k];
