@@ -32,13 +32,12 @@ typedef struct {
     X(DEVICE_SCRATCH, uint32_t, lists, "for choosing among the ended leads")                                 \
     VELO_TRACKS(X, DEVICE_OUTPUT)                                                                            \
     VELO_TRACK_HITS(X, DEVICE_OUTPUT)                                                                        \
-    X(PROPERTY, float, pair_angle, "the greatest step in azimuth of a pair, rad", 0.04f)                     \
-    X(PROPERTY, float, far_pair_angle, "the same downstream, rad", 0.45f)                                    \
+    X(PROPERTY, float, pair_angle, "the greatest step in azimuth of a straight pair, rad", 0.02f)            \
+    X(PROPERTY, float, far_pair_angle, "that of a turning pair downstream, rad", 0.5f)                       \
     X(PROPERTY, float, near_z, "up to which pair_angle holds, mm", -50.0f)                                   \
     X(PROPERTY, float, far_z, "from which far_pair_angle holds, mm", 400.0f)                                 \
-    X(PROPERTY, float, max_slope, "of a pair that keeps its azimuth", 1.0f)                                  \
-    X(PROPERTY, float, max_turning_slope, "of one that turns by more than straight_angle", 0.3f)             \
-    X(PROPERTY, float, straight_angle, "rad", 0.015f)                                                        \
+    X(PROPERTY, float, max_slope, "of a straight pair", 1.0f)                                                \
+    X(PROPERTY, float, max_turning_slope, "of one that turns, which must also head outwards", 0.3f)          \
     X(PROPERTY, float, hit_tolerance, "the part of a miss's tolerance due to each hit's error, mm", 0.05f)   \
     X(PROPERTY, float, step_tolerance, "the part due to scattering, for each mm of transverse step", 0.025f) \
     X(PROPERTY, float, angle_tolerance, "the part due to scattering, for each mm in z", 0.0015f)             \
@@ -214,10 +213,12 @@ INLINE bool makes_pair(const Parameters *a, const Search *search, size_t before,
 {
     const VeloHits hits = search->hits;
     const float step_x = hits.x[before] - search->beam.x - x, step_y = hits.y[before] - search->beam.y - y;
-    const float across = fabsf(fmaf(x, step_y, -y * step_x)), along = fmaf(x, x + step_x, y * (y + step_y));
-    const float max_slope = across < a->straight_angle * along ? a->max_slope : a->max_turning_slope;
-    return (search->claims[before] == 0) & (across < search->stop.pair_angle * along) &
-           (norm2(step_x, step_y) < square(max_slope * (hits.z[before] - z)));
+    const float across = fabsf(fmaf(x, step_y, -y * step_x)), outwards = fmaf(x, step_x, y * step_y);
+    const float along = outwards + norm2(x, y), step2 = norm2(step_x, step_y), dz = hits.z[before] - z;
+    const bool is_straight = (across < a->pair_angle * along) & (step2 < square(a->max_slope * dz));
+    const bool is_turning = (across < search->stop.pair_angle * along) & (outwards > 0.0f) &
+                            (step2 < square(a->max_turning_slope * dz));
+    return (search->claims[before] == 0) & (is_straight | is_turning);
 }
 
 /* Past the list's end it only counts. */
