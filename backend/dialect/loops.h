@@ -201,3 +201,18 @@ INLINE float key_score(uint32_t key, uint32_t index_bits)
 {
     return bits_float(key >> index_bits << index_bits);
 }
+
+/* A bit for each of a chunk's values that is from `low` to `high`. */
+INLINE uint32_t chunk_within(const float *values, float low, float high)
+{
+#if DIALECT_CPU && defined(__AVX2__)
+    const __m256 all = _mm256_loadu_ps(values);
+    return (uint32_t)_mm256_movemask_ps(_mm256_and_ps(_mm256_cmp_ps(all, _mm256_set1_ps(low), _CMP_GE_OQ),
+                                                      _mm256_cmp_ps(all, _mm256_set1_ps(high), _CMP_LE_OQ)));
+#else
+    uint32_t bits = 0;
+    for (uint32_t k = 0; k < CHUNK; k++)
+        bits |= (uint32_t)(values[k] >= low && values[k] <= high) << k;
+    return bits;
+#endif
+}
