@@ -10,6 +10,8 @@ void mark_name(uint32_t mark, char *out, size_t size)
 {
     if (mark < N_DETECTORS * N_FAULTS)
         fault_mark_name(mark, out, size);
+    else if (mark == MARK_REPORT_CUT)
+        snprintf(out, size, "report_too_long");
     else if (mark == MARK_NO_MEMORY)
         snprintf(out, size, "no_memory");
     else
@@ -19,13 +21,16 @@ void mark_name(uint32_t mark, char *out, size_t size)
 Status ledger_open(Ledger *ledger, Error *err)
 {
     ledger->n_with_line = calloc(ledger->plan->n_lines + 1, sizeof(uint64_t));
+    ledger->n_with_line_alone = calloc(ledger->plan->n_lines + 1, sizeof(uint64_t));
     ledger->counters = calloc(ledger->plan->n_counters + 1, sizeof(uint64_t));
-    return ledger->n_with_line && ledger->counters ? STATUS_OK : FAIL_NO_MEMORY(err);
+    return ledger->n_with_line && ledger->n_with_line_alone && ledger->counters ? STATUS_OK
+                                                                                : FAIL_NO_MEMORY(err);
 }
 
 void ledger_close(Ledger *ledger)
 {
     free(ledger->n_with_line);
+    free(ledger->n_with_line_alone);
     free(ledger->counters);
     bytes_free(&ledger->damages);
 }
@@ -70,10 +75,15 @@ static void count_event(Ledger *ledger, const Batch *batch, const Verdicts *verd
     const bool is_selected = verdict_is_selected(verdicts, event);
     ledger->n_selected += is_selected;
     ledger->n_rejected += !is_selected;
-    ledger->n_with_any_line += verdict_has_line(verdicts, event);
-    for (uint32_t word = 0; is_selected && word * 32 < ledger->plan->n_lines; word++)
-        for (uint32_t bits = decisions[word]; bits; bits &= bits - 1)
-            ledger->n_with_line[32 * word + lowest_one(bits)]++;
+    uint32_t n_lines = 0, line = 0;
+    for (uint32_t word = 0; is_selected && word * 32 < ledger->plan->n_lines; word++) {
+        for (uint32_t bits = decisions[word]; bits; bits &= bits - 1, n_lines++) {
+            line = 32 * word + lowest_one(bits);
+            ledger->n_with_line[line]++;
+        }
+    }
+    ledger->n_with_any_line += n_lines > 0;
+    ledger->n_with_line_alone[line] += n_lines == 1;
 
     uint64_t marks = verdict_marks(verdicts, event);
     for (ledger->n_marked += marks != 0; marks; marks &= marks - 1) {

@@ -19,7 +19,7 @@ typedef struct {
     uint64_t n_marked, n_with_mark[64], n_with_any_line;
     uint64_t n_without[N_BANK_KINDS];
     uint64_t n_splits, n_reruns, n_bytes_skipped;
-    uint64_t *n_with_line, *counters;
+    uint64_t *n_with_line, *n_with_line_alone, *counters;
     uint64_t digest;
     Bytes damages; /* the first MAX_LISTED_DAMAGES */
 } Ledger;

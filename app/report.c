@@ -1,12 +1,10 @@
 #include "app/report.h"
 
+#include "app/rates.h"
 #include "configuration/sequence_json.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-/* The rate of collisions that the LHC offers, to which line rates are scaled. */
-static const double INPUT_KHZ = 30000;
 
 static void add_count(cJSON *object, const char *key, uint64_t count)
 {
@@ -34,40 +32,6 @@ static void report_validators(const Run *run, FILE *text, cJSON *summary)
         nodes[i]->algorithm->report(run->ledger.counters + nodes[i]->first_counter, text,
                                     cJSON_AddObjectToObject(validators, nodes[i]->name));
     }
-}
-
-static void report_rate(const char *name, int width, uint64_t n_accepted, uint64_t n_events, FILE *text,
-                        cJSON *object)
-{
-    const double accepted = (double)n_accepted, all = n_events ? (double)n_events : 1;
-    const double rate = INPUT_KHZ * accepted / all,
-                 error = INPUT_KHZ * sqrt(accepted * (1 - accepted / all)) / all;
-    fprintf(text, "%s:%*s %6" PRIu64 "/%6" PRIu64 ", (%8.2f +/- %8.2f) kHz\n", name,
-            width - (int)strlen(name), "", n_accepted, n_events, rate, error);
-    add_count(object, "accepted", n_accepted);
-    cJSON_AddNumberToObject(object, "rate_khz", rate);
-    cJSON_AddNumberToObject(object, "rate_error_khz", error);
-}
-
-static void report_rates(const Run *run, FILE *text, cJSON *summary)
-{
-    const Plan *plan = &run->plan;
-    const Ledger *ledger = &run->ledger;
-    cJSON *lines = cJSON_AddObjectToObject(summary, "lines");
-    if (plan->n_lines == 0)
-        return;
-    uint32_t width = sizeof "Inclusive" - 1;
-    for (uint32_t line = 0; line < plan->n_lines; line++)
-        width = max_u32(width, (uint32_t)strlen(plan->lines[line].name));
-    fputs("\nrate_validator validation:\n", text);
-    for (uint32_t line = 0; line < plan->n_lines; line++) {
-        cJSON *object = cJSON_AddObjectToObject(lines, plan->lines[line].name);
-        add_count(object, "id", line + 1);
-        report_rate(plan->lines[line].name, (int)width, ledger->n_with_line[line], ledger_processed(ledger),
-                    text, object);
-    }
-    report_rate("Inclusive", (int)width, ledger->n_with_any_line, ledger_processed(ledger), text,
-                cJSON_AddObjectToObject(summary, "inclusive"));
 }
 
 static void report_timing(const Run *run, FILE *text, cJSON *summary)
@@ -140,6 +104,8 @@ static void report_counts(const Run *run, FILE *text, cJSON *summary)
     }
     fputc('\n', text);
     report_faults(run, text, cJSON_AddObjectToObject(summary, "faults"));
+    if (run->plan.n_lines > 0)
+        fprintf(text, "Configuration key 0x%08x\n", run->program.key);
     if (run->settings.digest) {
         char digest[24];
         snprintf(digest, sizeof digest, "%016" PRIx64, ledger->digest);
@@ -193,6 +159,7 @@ static void report_configuration(const Run *run, cJSON *configuration)
 {
     const RunSettings *settings = &run->settings;
     cJSON_AddStringToObject(configuration, "sequence_name", settings->sequence);
+    add_count(configuration, "key", run->program.key);
     cJSON_AddItemToObject(configuration, "input",
                           cJSON_CreateStringArray(run->input.paths, (int)run->input.n_files));
     cJSON_AddStringToObject(configuration, "geometry", settings->geometry ? settings->geometry : "");
@@ -218,7 +185,7 @@ cJSON *report_run(const Run *run, const char *failure, FILE *text)
         cJSON_AddStringToObject(summary, "error", failure);
     fputs(failure ? "Processing stopped early\n" : "Processing complete\n", text);
     report_validators(run, text, summary);
-    report_rates(run, text, summary);
+    rates_report(&run->ledger, text, summary);
     report_timing(run, text, summary);
     report_counts(run, text, summary);
     if (run->settings.profile)

@@ -3,7 +3,8 @@
 #include "formats/odin.h"
 #include "formats/reports.h"
 
-_Static_assert(N_DETECTORS *N_FAULTS <= MARK_NO_MEMORY, "the faults' marks and the framework's are distinct");
+_Static_assert(N_DETECTORS *N_FAULTS <= MARK_REPORT_CUT,
+               "the faults' marks and the framework's are distinct");
 _Static_assert((int)N_BANK_KINDS <= (int)MAX_SOURCES, "every kind of bank can be a source");
 
 Status verdicts_prepare(Verdicts *verdicts, uint32_t n_events, Error *err)
@@ -13,10 +14,12 @@ Status verdicts_prepare(Verdicts *verdicts, uint32_t n_events, Error *err)
     uint64_t *storage = bytes_extend(&verdicts->storage,
                                      (n_counters + n_events) * sizeof(uint64_t) +
                                          (size_t)n_events * verdicts->plan->result_words * sizeof(uint32_t));
-    if (!storage)
+    if (verdicts->attachments.size < n_events * sizeof(Bytes))
+        bytes_append_zeros(&verdicts->attachments, n_events * sizeof(Bytes) - verdicts->attachments.size);
+    if (!storage || verdicts->attachments.failed)
         return FAIL_NO_MEMORY(err);
-    verdicts->results =
-        (SliceResults){(uint32_t *)(storage + n_counters + n_events), storage + n_counters, storage};
+    verdicts->results = (SliceResults){(uint32_t *)(storage + n_counters + n_events), storage + n_counters,
+                                       storage, (Bytes *)verdicts->attachments.data};
     return STATUS_OK;
 }
 
@@ -29,11 +32,11 @@ void verdicts_add_marks(Verdicts *verdicts, const Batch *batch)
     }
 }
 
-static Decisions decisions_of(const Verdicts *verdicts, uint32_t event)
+static Decisions decisions_of(const Verdicts *verdicts, uint32_t event, uint32_t key)
 {
     const Plan *plan = verdicts->plan;
     const uint64_t marks = verdict_marks(verdicts, event);
-    Decisions decisions = {plan->encoding_key, plan->tck, verdict_words(verdicts, event) + RESULT_DECISIONS,
+    Decisions decisions = {plan->encoding_key, key, verdict_words(verdicts, event) + RESULT_DECISIONS,
                            plan->n_lines};
     decisions.error =
         (marks << 1 ? REPORT_DATA_FAULT : 0) | (marks >> MARK_NO_MEMORY ? REPORT_NOT_RECONSTRUCTED : 0);
@@ -41,19 +44,6 @@ static Decisions decisions_of(const Verdicts *verdicts, uint32_t event)
         for (int word = 0; word < ROUTING_WORDS && decisions.accepted[line / 32] >> line % 32 & 1; word++)
             decisions.routing_bits[word] |= plan->lines[line].routing_bits[word];
     return decisions;
-}
-
-static Odin find_odin(Cursor body)
-{
-    Odin odin = {0};
-    uint32_t words[ODIN_WORDS];
-    for (Bank bank; !odin.valid && bank_next(&body, &bank);) {
-        if (bank.type == BANK_ODIN && bank.size == sizeof words) {
-            memcpy(words, bank.payload, sizeof words);
-            odin_decode(words, bank.version, &odin);
-        }
-    }
-    return odin;
 }
 
 /* Copies the banks between reports in runs. A time-alignment record is kept whole: it holds offsets. */
@@ -69,7 +59,7 @@ static void append_without_reports(Bytes *out, Cursor body)
     bytes_append(out, body.data + run_begin, body.size - run_begin);
 }
 
-Status verdicts_write_records(Verdicts *verdicts, const Batch *batch, Error *err)
+Status verdicts_write_records(Verdicts *verdicts, const Batch *batch, uint32_t key, Error *err)
 {
     Bytes *out = &verdicts->records;
     for (uint32_t event = 0; event < batch->slice.n_events; event++) {
@@ -79,14 +69,16 @@ Status verdicts_write_records(Verdicts *verdicts, const Batch *batch, Error *err
         Cursor body;
         TRY(mdf_body(batch->records.data + loaded->position, &loaded->place.header, &verdicts->expanded,
                      &body, err));
-        const Decisions decisions = decisions_of(verdicts, event);
+        const Decisions decisions = decisions_of(verdicts, event, key);
         const uint32_t *routing = decisions.routing_bits;
-        const Odin odin = find_odin(body);
+        const Odin odin = odin_find(body);
         const size_t start = mdf_record_begin(
             out, &(MdfIdentity){
                      {routing[0], routing[1], routing[2], UINT32_MAX}, odin.run, odin.orbit, odin.bunch});
         append_without_reports(out, body);
         reports_append(out, &decisions);
+        bytes_append(out, verdicts->results.attachments[event].data,
+                     verdicts->results.attachments[event].size);
         mdf_record_end(out, start);
     }
     mdf_records_seal(out);
@@ -95,6 +87,9 @@ Status verdicts_write_records(Verdicts *verdicts, const Batch *batch, Error *err
 
 void verdicts_free(Verdicts *verdicts)
 {
+    for (size_t i = 0; i < verdicts->attachments.size / sizeof(Bytes); i++)
+        bytes_free((Bytes *)verdicts->attachments.data + i);
+    bytes_free(&verdicts->attachments);
     bytes_free(&verdicts->records);
     bytes_free(&verdicts->storage);
     bytes_free(&verdicts->expanded);

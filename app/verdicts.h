@@ -9,14 +9,16 @@ typedef struct {
     SliceResults results;
     Bytes records;
     Bytes storage, expanded;
+    Bytes attachments; /* of Bytes */
 } Verdicts;
 
 /* Makes room in `results`. */
 Status verdicts_prepare(Verdicts *verdicts, uint32_t n_events, Error *err);
 /* After the run: adds the marks that loading found. */
 void verdicts_add_marks(Verdicts *verdicts, const Batch *batch);
-/* Fills `records`: each selected event's banks, less earlier trigger reports, and then our reports. */
-Status verdicts_write_records(Verdicts *verdicts, const Batch *batch, Error *err);
+/* Fills `records`: each selected event's banks, less earlier trigger reports, and then our reports, with the
+ * configuration's `key`. */
+Status verdicts_write_records(Verdicts *verdicts, const Batch *batch, uint32_t key, Error *err);
 void verdicts_free(Verdicts *verdicts);
 
 static inline uint32_t *verdict_words(const Verdicts *verdicts, uint32_t event)

@@ -104,8 +104,9 @@ static Status decide(Worker *worker, const Batch *batch)
     return_stream(crew, stream);
     TRY(status);
     verdicts_add_marks(&worker->verdicts, batch);
-    return crew->work->ledger->output ? verdicts_write_records(&worker->verdicts, batch, &worker->error)
-                                      : STATUS_OK;
+    return crew->work->ledger->output
+               ? verdicts_write_records(&worker->verdicts, batch, crew->work->program->key, &worker->error)
+               : STATUS_OK;
 }
 
 /* A failure takes effect in its turn too, so that all batches before it are kept, and none after. */

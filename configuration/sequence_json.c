@@ -92,14 +92,45 @@ static Status read_setting(Sequence *sequence, Section section, const char *name
     return STATUS_OK;
 }
 
+static Status find_entry(const Sequence *sequence, Section section, const char *name, const char *kind,
+                         const Entry **out, Error *err)
+{
+    Spelling spelling = {.typed = name};
+    for (uint32_t i = 0; i < sequence->n_entries[section]; i++)
+        spelling_offer(&spelling, sequence->entries[section][i].name);
+    *out = sequence_find(sequence, section, name);
+    return *out ? STATUS_OK : FAIL_SPELLING(err, &spelling, kind);
+}
+
+/* Starts a line afresh, after all others, as a copy of an earlier one: of itself, to move it there. */
+static Status copy_line(Sequence *sequence, const char *name, const cJSON *like, const char *origin,
+                        Error *err)
+{
+    const Entry *found;
+    if (!cJSON_IsString(like))
+        return FAIL_USAGE(err, "expected the name of a line");
+    TRY(find_entry(sequence, SECTION_LINES, like->valuestring, "earlier line", &found, err));
+    const Entry model = *found;
+    sequence_remove(sequence, SECTION_LINES, name);
+    TRY(sequence_set(sequence, SECTION_LINES, name, (Setting){.origin = origin}, err));
+    for (uint32_t i = 0; i < model.n_settings; i++)
+        TRY(sequence_set(sequence, SECTION_LINES, name, model.settings[i], err));
+    return STATUS_OK;
+}
+
 static Status read_entry(Sequence *sequence, Section section, const cJSON *entry, const char *origin,
                          Error *err)
 {
     const char *name = entry->string;
     TRY(check_object(entry, err));
+    const cJSON *like = section == SECTION_LINES ? cJSON_GetObjectItemCaseSensitive(entry, "like") : NULL;
+    if (like)
+        TRY_AT(copy_line(sequence, name, like, origin, err), err, "like");
     TRY(sequence_set(sequence, section, name, (Setting){.origin = origin}, err));
     const cJSON *value, *inner;
     cJSON_ArrayForEach (value, entry) {
+        if (value == like)
+            continue;
         const char *prefix = section == SECTION_ALGORITHMS && text_equals(value->string, "inputs")
                                  ? INPUT_PREFIX
                              : section == SECTION_LINES && text_equals(value->string, "cuts") ? CUT_PREFIX
@@ -120,12 +151,8 @@ static Status read_entry(Sequence *sequence, Section section, const cJSON *entry
 
 static Status remove_entry(Sequence *sequence, Section section, const char *name, Error *err)
 {
-    if (!sequence_find(sequence, section, name)) {
-        Spelling spelling = {.typed = name};
-        for (uint32_t i = 0; i < sequence->n_entries[section]; i++)
-            spelling_offer(&spelling, sequence->entries[section][i].name);
-        return FAIL_SPELLING(err, &spelling, "entry to remove called");
-    }
+    const Entry *entry;
+    TRY(find_entry(sequence, section, name, "entry to remove called", &entry, err));
     sequence_remove(sequence, section, name);
     if (section == SECTION_ALGORITHMS)
         sequence_remove(sequence, SECTION_RUN, name);

@@ -1,6 +1,6 @@
 #include "formats/odin.h"
 
-#include "base/status.h"
+#include "formats/banks.h"
 
 enum { FIRST_VERSION = 6, N_VERSIONS = 2, WHOLE = BITS(31, 0) };
 
@@ -22,6 +22,7 @@ static const struct {
     {offsetof(Odin, event_type), {{1, BITS(15, 0)}, {1, BITS(15, 0)}}},
     {offsetof(Odin, crossing_type), {{8, BITS(23, 22)}, {6, BITS(13, 12)}}},
     {offsetof(Odin, trigger_type), {{8, BITS(18, 16)}, {6, BITS(26, 23)}}},
+    {offsetof(Odin, time_alignment), {{8, BITS(14, 12)}, {6, BITS(21, 16)}}},
 };
 
 bool odin_decode(const uint32_t words[ODIN_WORDS], uint32_t version, Odin *odin)
@@ -45,4 +46,17 @@ bool odin_encode(const Odin *odin, uint32_t version, uint32_t words[ODIN_WORDS])
         words[FIELDS[i].place[v].word] |= bits_put(value, FIELDS[i].place[v].bits);
     }
     return v < N_VERSIONS;
+}
+
+Odin odin_find(Cursor body)
+{
+    Odin odin = {0};
+    uint32_t words[ODIN_WORDS];
+    for (Bank bank; !odin.valid && bank_next(&body, &bank);) {
+        if (bank.type == BANK_ODIN && bank.size == sizeof words) {
+            memcpy(words, bank.payload, sizeof words);
+            odin_decode(words, bank.version, &odin);
+        }
+    }
+    return odin;
 }

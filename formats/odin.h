@@ -13,9 +13,14 @@ typedef struct {
     uint32_t time_low, time_high; /* GPS, microseconds */
     uint32_t orbit, bunch, tck;
     uint32_t event_type, crossing_type, trigger_type;
+    uint32_t time_alignment; /* not 0 within a group of consecutive crossings */
 } Odin;
 
 #if HOST_SIDE
+#include "base/bytes.h"
+
+/* From the first sound ODIN bank of a record's body. */
+Odin odin_find(Cursor body);
 /* Both are false for an unknown version. */
 bool odin_decode(const uint32_t words[ODIN_WORDS], uint32_t version, Odin *odin);
 bool odin_encode(const Odin *odin, uint32_t version, uint32_t words[ODIN_WORDS]);

@@ -89,3 +89,8 @@ void call_digest(Call *call, uint32_t event, const void *data, size_t size)
     uint64_t *digest = &call->stream->digests[event];
     *digest = XXH3_64bits_withSeed(data, size, *digest);
 }
+
+Bytes *call_attachment(Call *call, uint32_t event)
+{
+    return &call->stream->attachments[event];
+}

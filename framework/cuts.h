@@ -10,6 +10,7 @@ typedef enum {
     OP_NEGATE,
     OP_NOT,
     OP_ABS,
+    OP_SQUARE,
     OP_SQRT,
     OP_LOG,
     /* Of two. */
@@ -30,6 +31,8 @@ typedef enum {
 } OperationCode;
 
 enum { MAX_OPERATIONS = 128, MAX_STACK = 12 };
+/* The kinds of candidate that a sequence's lines may use, and the different filters. */
+enum { MAX_LINE_INPUTS = 16 };
 
 typedef struct {
     uint32_t code;
@@ -42,6 +45,7 @@ typedef struct {
     uint32_t variable;
     uint32_t first_operation, n_operations; /* if there are any, they give the value */
     float low, high;
+    uint32_t is_inverted; /* it passes outside the range */
 } Cut;
 
 /* True is 1 and false 0. `b` is not used by operations of one operand. */
@@ -54,6 +58,8 @@ INLINE float operation_apply(uint32_t code, float a, float b)
         return a == 0.0f ? 1.0f : 0.0f;
     case OP_ABS:
         return fabsf(a);
+    case OP_SQUARE:
+        return a * a;
     case OP_SQRT:
         return sqrtf(a);
     case OP_LOG:

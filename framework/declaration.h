@@ -44,6 +44,7 @@ typedef enum {
     ROLE_PLAIN,
     ROLE_VALIDATOR, /* --validate adds it if the sequence makes its inputs */
     ROLE_DIGEST,    /* --digest does likewise */
+    ROLE_REPORT,    /* runs after the lines, if the sequence has an instance of it */
 } Role;
 
 typedef struct Algorithm {
@@ -58,6 +59,8 @@ typedef struct Algorithm {
     const char *default_filter; /* an instance that filters it, if the sequence has one of that name */
     /* For an algorithm that makes candidates for lines: the columns of its table, then NULL. */
     const char *const *variables;
+    /* The long tracks that such a candidate is made of, if selection reports list it: see candidates.h. */
+    uint32_t tracks_per_candidate;
 
     /* Once a run: checks the properties and makes the constants. */
     Status (*prepare)(Setup *setup, const Parameters *a, Error *err);
@@ -69,6 +72,7 @@ typedef struct Algorithm {
     /* A host algorithm with no outputs may count. Its sums over the run go to `report`, which prints them
      * and adds them to the summary. */
     uint32_t n_counters;
+    uint32_t counters_per_line; /* more of them, for each line of the sequence */
     void (*report)(const uint64_t *counters, FILE *text, struct cJSON *summary);
 
     struct Algorithm *next;
@@ -110,6 +114,10 @@ Status call_launch(Call *call, const char *kernel, uint32_t n_blocks, Error *err
 uint64_t *call_counters(const Call *call);
 /* Adds bytes to the event's digest. */
 void call_digest(Call *call, uint32_t event, const void *data, size_t size);
+
+/* For a host algorithm without outputs: what it appends here follows the event's banks in its output record.
+ * The caller checks `failed`. */
+Bytes *call_attachment(Call *call, uint32_t event);
 
 #define INFO_BUFFER(type, name, text) \
     .description = (text), .element_size = sizeof(type), .offset = offsetof(Parameters, name)

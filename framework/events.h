@@ -7,8 +7,10 @@
 /* Each event has these words, zero at the start; the decisions are a bit for each line. */
 enum { RESULT_NEEDS_ROOM, RESULT_MARKS, RESULT_DECISIONS = RESULT_MARKS + 2 };
 
-/* The event did not fit in memory even alone. */
-enum { MARK_NO_MEMORY = 63 };
+enum {
+    MARK_REPORT_CUT = 62, /* its selection report was too long for a bank, and lists no candidates */
+    MARK_NO_MEMORY = 63,  /* the event did not fit in memory even alone */
+};
 
 typedef struct {
     GLOBAL const uint8_t *list; /* 1 for each event that passes the filter; NULL if there is none */
@@ -47,6 +49,11 @@ INLINE void event_needs_room(Events events, uint32_t event)
 INLINE void event_accept(Events events, uint32_t event, uint32_t line)
 {
     atomic_or_u32(event_results(events, event) + RESULT_DECISIONS + line / 32, 1U << line % 32);
+}
+
+INLINE bool event_is_accepted(Events events, uint32_t event, uint32_t line)
+{
+    return (event_results(events, event)[RESULT_DECISIONS + line / 32] >> line % 32 & 1) != 0;
 }
 
 /* How a buffer is divided: an event gets `stride` elements, plus `per_unit` 256ths of an element for each

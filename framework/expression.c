@@ -90,8 +90,8 @@ static Status parse_nested(Parser *parser, int level)
 
 static Status parse_call(Parser *parser, const char *name)
 {
-    static const char *const functions[] = {"abs", "sqrt", "log", "min", "max", NULL};
-    static const OperationCode codes[] = {OP_ABS, OP_SQRT, OP_LOG, OP_MIN, OP_MAX};
+    static const char *const functions[] = {"abs", "square", "sqrt", "log", "min", "max", NULL};
+    static const OperationCode codes[] = {OP_ABS, OP_SQUARE, OP_SQRT, OP_LOG, OP_MIN, OP_MAX};
     unsigned index;
     TRY(text_choose(name, functions, "function", &index, parser->err));
     TRY(parse_nested(parser, LEVEL_OR));

@@ -1,7 +1,7 @@
 /* Reads the text of a cut or a filter.
  *
  * From loosest to tightest: or; and; not; < <= > >= == != (which chain, as in 2 < eta < 5); + -; * /;
- * unary minus. Then numbers, names, brackets, and abs, sqrt, log, min, max. */
+ * unary minus. Then numbers, names, brackets, and abs, square, sqrt, log, min, max. */
 #pragma once
 
 #include "base/status.h"

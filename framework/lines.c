@@ -1,5 +1,4 @@
-/* Checks a sequence's lines and compiles their cuts. Lines with the same candidates and filter share one
- * node of the algorithm select_lines. */
+/* Checks a sequence's lines and compiles their cuts. One node of the algorithm select_lines decides them. */
 #include "base/text.h"
 #include "framework/expression.h"
 #include "framework/planner.h"
@@ -37,22 +36,23 @@ static Status read_count(const Entry *entry, const char *key, uint32_t low, uint
 
 /* Narrows the cut to `variable op number` or `number op variable`, if that is what the three operations are.
  */
-static bool narrow_to_comparison(Cut *cut, const Operation *three)
+static bool narrow_to_comparison(Cut *cut, const Operation *three, bool is_alone)
 {
     const bool mirrored = three[0].code == OP_NUMBER;
     const Operation *variable = &three[mirrored], *number = &three[!mirrored];
     const uint32_t code = three[2].code;
-    if (variable->code != OP_NAME || number->code != OP_NUMBER || code < OP_LESS || code > OP_EQUAL ||
-        (cut->variable != NO_INDEX && cut->variable != variable->name))
+    if (variable->code != OP_NAME || number->code != OP_NUMBER || code < OP_LESS ||
+        (code == OP_NOT_EQUAL && !is_alone) || (cut->variable != NO_INDEX && cut->variable != variable->name))
         return false;
     const bool is_strict = code == OP_LESS || code == OP_GREATER;
     const bool is_upper = (code == OP_LESS || code == OP_LESS_EQUAL) != mirrored;
     const float limit =
         is_strict ? nextafterf(number->number, is_upper ? -INFINITY : INFINITY) : number->number;
     cut->variable = variable->name;
-    if (is_upper || code == OP_EQUAL)
+    cut->is_inverted = code == OP_NOT_EQUAL;
+    if (is_upper || code >= OP_EQUAL)
         cut->high = min_f32(cut->high, limit);
-    if (!is_upper || code == OP_EQUAL)
+    if (!is_upper || code >= OP_EQUAL)
         cut->low = max_f32(cut->low, limit);
     return true;
 }
@@ -63,16 +63,18 @@ static Status add_cut(Plan *plan, const char *text, const char *const *variables
     TRY(expression_parse(text, variables, "variable", &expression, err));
     if (!expression.is_condition)
         return FAIL_USAGE(err, "\"%.200s\" is a quantity; a cut compares, as in \"z > -550\"", text);
-    /* A bare name is a flag. */
-    if (expression.count == 1) {
-        expression.operations[expression.count++] = (Operation){OP_NUMBER};
-        expression.operations[expression.count++] = (Operation){OP_NOT_EQUAL};
+    /* A bare name is a flag, and so is one after "not". */
+    if (expression.count == 1 || (expression.count == 2 && expression.operations[0].code == OP_NAME)) {
+        expression.operations[1] = (Operation){OP_NUMBER};
+        expression.operations[2] = (Operation){expression.count == 1 ? OP_NOT_EQUAL : OP_EQUAL};
+        expression.count = 3;
     }
     const Operation *operations = expression.operations;
     Cut cut = {.variable = NO_INDEX, .low = -INFINITY, .high = INFINITY};
     const bool is_window = expression.count == 7 && operations[6].code == OP_AND;
-    const bool is_range = (expression.count == 3 || is_window) && narrow_to_comparison(&cut, operations) &&
-                          (!is_window || narrow_to_comparison(&cut, operations + 3));
+    const bool is_range = (expression.count == 3 || is_window) &&
+                          narrow_to_comparison(&cut, operations, !is_window) &&
+                          (!is_window || narrow_to_comparison(&cut, operations + 3, false));
     if (!is_range)
         cut = (Cut){0, plan->n_operations, expression.count, 1, 1};
     for (uint32_t i = 0; i < cut.n_operations; i++) {
@@ -112,26 +114,52 @@ static Status find_candidates(const Plan *plan, const Entry *entry, uint32_t *ou
     return STATUS_USAGE;
 }
 
-static Status join_group(Plan *plan, uint32_t candidates, const Setting *filter, uint32_t *out, Error *err)
+/* The place of `item` among `items`, to which it is added if need be. */
+static Status find_slot(uint32_t *items, uint32_t *count, uint32_t item, const char *what, uint32_t *out,
+                        Error *err)
+{
+    for (*out = 0; *out < *count; ++*out)
+        if (items[*out] == item)
+            return STATUS_OK;
+    if (*count == MAX_LINE_INPUTS)
+        return FAIL_USAGE(err, "the lines use more than the limit of %d %s", MAX_LINE_INPUTS, what);
+    items[(*count)++] = item;
+    return STATUS_OK;
+}
+
+static Status add_inputs(Plan *plan, uint32_t candidates, const Setting *filter, Line *line, Error *err)
 {
     uint32_t list;
     TRY_AT(plan_filter(plan, filter ? filter->value : NULL, &list, err), err, "filter");
-    const char *name = pool_text(&plan->pool, "lines on %s%s%s", plan->nodes[candidates].name,
-                                 list == NO_INDEX ? "" : " if ",
-                                 list == NO_INDEX ? "" : plan->nodes[plan->buffers[list].producer].name);
-    for (*out = 0; *out < plan->n_nodes; ++*out)
-        if (text_equals(plan->nodes[*out].name, name))
-            return STATUS_OK;
+    line->filter = NO_INDEX;
+    if (list != NO_INDEX)
+        TRY(find_slot(plan->filters, &plan->n_filters, list, "different filters", &line->filter, err));
+    TRY(find_slot(plan->tables, &plan->n_tables, candidates, "kinds of candidate", &line->table, err));
+    return plan_need(plan, candidates, err);
+}
+
+/* Its parameters start with three for each slot: a table, its counts, and a filter. */
+static Status add_selector(Plan *plan, Error *err)
+{
     const Algorithm *algorithm;
+    uint32_t index;
     TRY(algorithm_find("select_lines", &algorithm, err));
-    TRY(plan_add_node(plan, name, algorithm, out, err));
-    Node *node = &plan->nodes[*out];
-    node->list = list;
-    while (plan->nodes[candidates].algorithm->variables[node->n_variables])
-        node->n_variables++;
-    TRY(plan_output(plan, candidates, "candidates", &node->buffers[0], err));
-    TRY(plan_output(plan, candidates, "n_candidates", &node->buffers[1], err));
-    return plan_need(plan, *out, err);
+    TRY(plan_add_node(plan, algorithm->name, algorithm, &index, err));
+    Node *node = &plan->nodes[index];
+    for (uint32_t slot = 0; slot < MAX_LINE_INPUTS; slot++) {
+        uint32_t *buffers = &node->buffers[3 * slot];
+        if (slot < plan->n_tables) {
+            TRY(plan_output(plan, plan->tables[slot], "candidates", &buffers[0], err));
+            TRY(plan_output(plan, plan->tables[slot], "n_candidates", &buffers[1], err));
+        }
+        if (slot < plan->n_filters)
+            buffers[2] = plan->filters[slot];
+        for (uint32_t i = 0; i < 3; i++)
+            node->absent |= (uint64_t)(buffers[i] == NO_INDEX) << (3 * slot + i);
+    }
+    TRY(plan_need(plan, index, err));
+    plan->selector = index;
+    return STATUS_OK;
 }
 
 static Status read_scalers(Plan *plan, const Entry *entry, Line *line, Error *err)
@@ -166,7 +194,7 @@ static Status add_line(Plan *plan, const Entry *entry, Error *err)
                    "%s: %s: %s", setting->origin, entry->name, setting_after(setting, CUT_PREFIX));
     line.n_cuts = plan->n_cuts - line.first_cut;
     const Setting *filter = entry_find(entry, "filter");
-    TRY_AT(join_group(plan, candidates, filter, &line.node, err), err, "%s: %s",
+    TRY_AT(add_inputs(plan, candidates, filter, &line, err), err, "%s: %s",
            filter ? filter->origin : entry->origin, entry->name);
     plan->lines[plan->n_lines++] = line;
     return STATUS_OK;
@@ -210,6 +238,8 @@ Status plan_lines(Plan *plan, Error *err)
         return FAIL_NO_MEMORY(err);
     for (uint32_t i = 0; i < sequence->n_entries[SECTION_LINES]; i++)
         TRY(add_line(plan, &sequence->entries[SECTION_LINES][i], err));
+    if (plan->n_lines > 0)
+        TRY(add_selector(plan, err));
     for (uint32_t i = 0; i < sequence->n_entries[SECTION_ROUTING_BITS]; i++)
         TRY(add_routing_bit(plan, &sequence->entries[SECTION_ROUTING_BITS][i], err));
 

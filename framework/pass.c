@@ -126,7 +126,7 @@ static Status run_node(Stream *stream, uint32_t index, uint32_t step, StepProfil
     memcpy(parameters, stream->program->parameters[index], algorithm->parameters_size);
     memcpy(parameters, &events, sizeof events);
     for (uint32_t i = 0; i < algorithm->n_parameters; i++)
-        if (parameter_is_input(&algorithm->parameters[i]))
+        if (parameter_is_input(&algorithm->parameters[i]) && node->buffers[i] != NO_INDEX)
             bind_buffer(&call, i);
     if (algorithm->set_sizes)
         algorithm->set_sizes(&call, call.parameters);

@@ -11,6 +11,14 @@ static Status need_goals(Plan *plan, Error *err)
     return STATUS_OK;
 }
 
+static Status need_reports(Plan *plan, Error *err)
+{
+    for (uint32_t i = 0; plan->n_lines && i < plan->sequence->n_entries[SECTION_ALGORITHMS]; i++)
+        if (plan->nodes[i].algorithm->role == ROLE_REPORT)
+            TRY_AT(plan_need(plan, i, err), err, "%s", plan->sequence->name);
+    return STATUS_OK;
+}
+
 /* The sequence's own instances of the algorithm, where it has any; otherwise a new one. */
 static Status need_if_fed(Plan *plan, const Algorithm *algorithm, Error *err)
 {
@@ -32,7 +40,7 @@ static Status need_if_fed(Plan *plan, const Algorithm *algorithm, Error *err)
 
 Status plan_make(Plan *plan, const Sequence *sequence, PlanOptions options, Error *err)
 {
-    *plan = (Plan){.sequence = sequence, .options = options};
+    *plan = (Plan){.sequence = sequence, .options = options, .selector = NO_INDEX};
     plan->nodes = pool_alloc(&plan->pool, MAX_NODES, sizeof *plan->nodes);
     if (!plan->nodes)
         return FAIL_NO_MEMORY(err);
@@ -40,9 +48,11 @@ Status plan_make(Plan *plan, const Sequence *sequence, PlanOptions options, Erro
         TRY(plan_add_instance(plan, &sequence->entries[SECTION_ALGORITHMS][i], err));
     TRY(need_goals(plan, err));
     TRY(plan_lines(plan, err));
+    TRY(need_reports(plan, err));
     if (plan->n_needed == 0)
         return FAIL_USAGE(err, "%s: nothing to do: it has no \"lines\", and names no algorithm under \"run\"",
                           sequence->name);
+    plan->hash = plan_hash(plan);
     for (const Algorithm *algorithm = algorithm_first(); algorithm; algorithm = algorithm->next)
         if ((algorithm->role == ROLE_VALIDATOR && options.validate) ||
             (algorithm->role == ROLE_DIGEST && options.digest))

@@ -20,7 +20,7 @@ typedef struct {
 
     uint32_t buffers[MAX_PARAMETERS]; /* each parameter's place in the store, or NO_INDEX */
     uint32_t list;                    /* that of its event list, likewise */
-    uint32_t n_variables;             /* of the candidates, for the node of a group of lines */
+    uint64_t absent;                  /* a bit for each input that stays unwired, and is NULL */
     uint32_t first_counter;
     uint32_t stage; /* the number of waits before it */
     enum { NODE_UNUSED, NODE_WIRING, NODE_NEEDED } state;
@@ -44,7 +44,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    uint32_t node; /* which evaluates it */
+    uint32_t table, filter; /* in the plan's `tables` and `filters`; NO_INDEX for no filter */
     uint32_t first_cut, n_cuts, min_candidates;
     double scalers[2]; /* before and after the cuts */
     const char *scaler_labels[2];
@@ -79,12 +79,20 @@ typedef struct {
     Cut *cuts;
     Operation *operations;
     uint32_t n_lines, n_cuts, n_operations;
-    uint32_t encoding_key, tck;
+    uint32_t selector;                            /* the node that decides them all, or NO_INDEX */
+    uint32_t tables[MAX_LINE_INPUTS], n_tables;   /* the nodes that make their candidates */
+    uint32_t filters[MAX_LINE_INPUTS], n_filters; /* their event lists */
+
+    uint32_t encoding_key, tck; /* the second is 0 unless the sequence sets it */
+    uint64_t hash;              /* of all that can change a decision */
 } Plan;
 
 /* Free the plan even if this fails. */
 Status plan_make(Plan *plan, const Sequence *sequence, PlanOptions options, Error *err);
 void plan_free(Plan *plan);
+
+/* What the output records carry as their TCK. `files_hash` is that of the parameter files, or 0 for none. */
+uint32_t plan_key(const Plan *plan, uint64_t files_hash);
 
 /* A property's value as a sequence would give it. */
 void node_property_text(const Node *node, uint32_t parameter, char *out, size_t size);

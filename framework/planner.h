@@ -22,5 +22,8 @@ bool plan_can_feed(const Plan *plan, const Algorithm *algorithm);
 /* lines.c */
 Status plan_lines(Plan *plan, Error *err);
 
+/* key.c: of the nodes that run so far, and the lines. */
+uint64_t plan_hash(const Plan *plan);
+
 /* schedule.c: steps and lifetimes. */
 Status plan_schedule(Plan *plan, Error *err);

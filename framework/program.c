@@ -102,6 +102,7 @@ Status program_load(Program *program, const Plan *plan, Device *device, struct G
         if (!algorithm->run)
             TRY(wn_kernel_prepare(device, algorithm->name, err));
     }
+    program->key = plan_key(plan, program->files_hash);
     return STATUS_OK;
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     Device *device;
     Parameters *parameters[MAX_NODES]; /* by node: the properties and the constants */
     uint64_t files_hash;               /* of the parameter files that were read; 0 if none was */
+    uint32_t key;                      /* see plan_key */
     bool used_params;                  /* whether any came from --params */
     Pool pool;
     Bytes device_constants; /* of void * */

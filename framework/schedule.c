@@ -37,7 +37,7 @@ static Status assign_stages(Plan *plan, uint32_t *n_device_stages, Error *err)
         if (!has_outputs)
             node->stage = *n_device_stages + 1;
         node->first_counter = plan->n_counters;
-        plan->n_counters += node->algorithm->n_counters;
+        plan->n_counters += node->algorithm->n_counters + node->algorithm->counters_per_line * plan->n_lines;
     }
     return STATUS_OK;
 }

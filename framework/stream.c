@@ -56,11 +56,22 @@ static void commit(const Stream *stream, uint32_t first, SliceResults *results)
         results->counters[i] += stream->counters[i];
 }
 
+/* Whatever an earlier slice or a failed pass attached is forgotten. */
+static void clear_attachments(Stream *stream, const SliceResults *results, uint32_t first, uint32_t count)
+{
+    stream->attachments = results->attachments ? results->attachments + first : NULL;
+    for (uint32_t event = 0; stream->attachments && event < count; event++) {
+        stream->attachments[event].size = 0;
+        stream->attachments[event].failed = false;
+    }
+}
+
 /* A pass, repeated for as long as the arenas can grow to hold it. */
 static Status attempt(Stream *stream, const Slice *slice, uint32_t first, uint32_t count, uint32_t room,
                       SliceResults *results, Error *err)
 {
     for (;;) {
+        clear_attachments(stream, results, first, count);
         Status status = pass_run(stream, slice, first, count, room, err);
         if (status == STATUS_OK && count > 1 && fake_shortage(stream))
             status = STATUS_NO_MEMORY;
@@ -88,6 +99,7 @@ static Status run_events(Stream *stream, const Slice *slice, uint32_t first, uin
         memset(event.results, 0, n_words * sizeof(uint32_t));
         event_mark(event, 0, MARK_NO_MEMORY);
         results->digests[first] = 0;
+        clear_attachments(stream, results, first, 1);
         return STATUS_OK;
     }
     if (status == STATUS_NO_MEMORY) {

@@ -26,6 +26,7 @@ typedef struct {
     uint32_t *events;   /* plan->result_words for each event, as framework/events.h lays them out */
     uint64_t *digests;  /* one for each event */
     uint64_t *counters; /* plan->n_counters */
+    Bytes *attachments; /* one for each event: see call_attachment. May be NULL if no algorithm calls it */
     uint64_t n_splits, n_reruns;
 } SliceResults;
 

@@ -19,6 +19,12 @@ static uint32_t output_named(const Algorithm *algorithm, const char *name)
     return NO_INDEX;
 }
 
+static bool selector_makes(const Plan *plan, const char *name)
+{
+    return plan->selector != NO_INDEX &&
+           output_named(plan->nodes[plan->selector].algorithm, name) != NO_INDEX;
+}
+
 static uint32_t source_named(const Plan *plan, const char *name)
 {
     for (uint32_t i = 0; plan->options.sources[i]; i++)
@@ -130,6 +136,8 @@ static Status wire_by_name(Plan *plan, const Node *consumer, const char *input, 
 {
     if (source_named(plan, input) != NO_INDEX)
         return source_buffer(plan, source_named(plan, input), out, err);
+    if (selector_makes(plan, input))
+        return plan_output(plan, plan->selector, input, out, err);
     uint32_t best = NO_INDEX, rival = NO_INDEX;
     int best_rank = 0;
     for (uint32_t i = 0; i < n_instances(plan); i++) {
@@ -183,7 +191,7 @@ static Status wire_node(Plan *plan, uint32_t index, Error *err)
     const ParameterInfo *parameters = node->algorithm->parameters;
     TRY_AT(wire_list(plan, node, err), err, "filter");
     for (uint32_t i = 0; i < node->algorithm->n_parameters; i++)
-        if (parameter_is_input(&parameters[i]))
+        if (parameter_is_input(&parameters[i]) && !(node->absent >> i & 1))
             TRY_AT(wire_input(plan, node, i, err), err, "input %s", parameters[i].name);
     for (uint32_t i = 0; i < node->algorithm->n_parameters; i++) {
         const ParameterInfo *info = &parameters[i];
@@ -219,7 +227,8 @@ bool plan_can_feed(const Plan *plan, const Algorithm *algorithm)
 {
     for (uint32_t i = 0; i < algorithm->n_parameters; i++) {
         const char *name = algorithm->parameters[i].name;
-        bool is_made = !parameter_is_input(&algorithm->parameters[i]) || source_named(plan, name) != NO_INDEX;
+        bool is_made = !parameter_is_input(&algorithm->parameters[i]) ||
+                       source_named(plan, name) != NO_INDEX || selector_makes(plan, name);
         for (uint32_t k = 0; k < n_instances(plan) && !is_made; k++)
             is_made = plan->nodes[k].state == NODE_NEEDED &&
                       output_named(plan->nodes[k].algorithm, name) != NO_INDEX;

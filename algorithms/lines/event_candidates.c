@@ -10,6 +10,7 @@ DECLARE_PARAMETERS(PARAMETERS);
 #define VARIABLES(X)                                      \
     X(is_lumi, (odin->event_type & ODIN_LUMI) != 0)       \
     X(is_no_bias, (odin->event_type & ODIN_NO_BIAS) != 0) \
+    X(is_time_alignment, odin->time_alignment != 0)       \
     X(crossing_type, odin->crossing_type)                 \
     X(trigger_type, odin->trigger_type)                   \
     X(bunch, odin->bunch)                                 \
