@@ -35,12 +35,13 @@ INLINE void fit_transport(FitStates *states, size_t k, float dz, float angle_var
 /* A hit that is not `real` changes nothing. */
 INLINE void fit_filter(FitStates *states, size_t k, float x, float y, float hit_variance, bool real)
 {
-    const float inverse = 1.0f / (states->position_variance[k] + hit_variance),
-                weight = real ? inverse : 0.0f;
+    /* A product, for the compiler would turn a choice into a branch. */
+    const float counts = (float)(int32_t)real;
+    const float inverse = 1.0f / (states->position_variance[k] + hit_variance), weight = counts * inverse;
     const float dx = x - states->x[k], dy = y - states->y[k];
     const float position_gain = states->position_variance[k] * weight,
                 slope_gain = states->covariance[k] * weight;
-    const float kept = real ? hit_variance * inverse : 1.0f;
+    const float kept = fmaf(hit_variance, weight, 1.0f - counts);
     states->x[k] = fmaf(position_gain, dx, states->x[k]);
     states->y[k] = fmaf(position_gain, dy, states->y[k]);
     states->tx[k] = fmaf(slope_gain, dx, states->tx[k]);
