@@ -81,28 +81,53 @@ typedef struct {
 CONSTANT_TABLE CaloArea CALO_AREA_TABLE[CALO_AREAS] = {
     {0, 32, 26, 16, 10}, {2688, 32, 20, 16, 12}, {4480, 24, 18, 8, 6}};
 
-/* CALO_NONE outside the area. */
+INLINE bool calo_within(int32_t index, int32_t half_count)
+{
+    return (uint32_t)(index + half_count) < (uint32_t)(2 * half_count);
+}
+
+/* CALO_NONE outside the area. It has no branches, so that the CPU can vectorise it. */
 INLINE uint32_t calo_area_cell(CaloArea area, int32_t column, int32_t row)
 {
-    const bool beside_hole = row >= -area.hole_height && row < area.hole_height;
-    if (column < -area.width || column >= area.width || row < -area.height || row >= area.height ||
-        (beside_hole && column >= -area.hole_width && column < area.hole_width))
-        return CALO_NONE;
-    const int32_t hole_rows_passed = beside_hole ? row + area.hole_height + (column > 0)
-                                     : row > 0   ? 2 * area.hole_height
-                                                 : 0;
-    return (uint32_t)(area.first_cell + 2 * area.width * (row + area.height) + column + area.width -
-                      2 * area.hole_width * hole_rows_passed);
+    const uint32_t in_rows = calo_within(row, area.height), in_columns = calo_within(column, area.width);
+    const uint32_t beside_hole = calo_within(row, area.hole_height),
+                   by_hole = calo_within(column, area.hole_width);
+    const int32_t passed_beside = row + area.hole_height + (column > 0),
+                  passed_clear = row > 0 ? 2 * area.hole_height : 0;
+    const uint32_t cell =
+        (uint32_t)(area.first_cell + column + area.width) +
+        (uint32_t)(2 * area.width) * (uint32_t)(row + area.height) -
+        (uint32_t)(2 * area.hole_width) * (uint32_t)(beside_hole ? passed_beside : passed_clear);
+    return in_rows & in_columns & ~(beside_hole & by_hole) ? cell : (uint32_t)CALO_NONE;
+}
+
+/* Every cell is a whole number of steps wide. They count from a corner well outside the wall. */
+enum { CALO_MODULE_STEPS = 6, CALO_CORNER_MODULES = 64 };
+
+/* For x or y in modules from the wall's centre. */
+INLINE uint32_t calo_step(float modules)
+{
+    const float steps =
+        fmaf(modules, (float)CALO_MODULE_STEPS, (float)(CALO_MODULE_STEPS * CALO_CORNER_MODULES));
+    return float_to_bin(steps, 2 * CALO_MODULE_STEPS * CALO_CORNER_MODULES);
+}
+
+INLINE uint32_t calo_step_cell(uint32_t x, uint32_t y)
+{
+    uint32_t cell = CALO_NONE;
+    UNROLL
+    for (uint32_t area = 0; area < CALO_AREAS; area++) {
+        const uint32_t size = CALO_MODULE_STEPS / (area + 1), centre = CALO_CORNER_MODULES * (area + 1);
+        cell = min_u32(cell, calo_area_cell(CALO_AREA_TABLE[area], (int32_t)(x / size - centre),
+                                            (int32_t)(y / size - centre)));
+    }
+    return cell;
 }
 
 /* The cell at a point of the wall, given in modules from its centre; or CALO_NONE. */
 INLINE uint32_t calo_wall_cell(float x, float y)
 {
-    uint32_t cell = CALO_NONE;
-    for (uint32_t area = 0; area < CALO_AREAS && cell == CALO_NONE; area++)
-        cell = calo_area_cell(CALO_AREA_TABLE[area], float_to_i32(floorf(x * (float)(area + 1))),
-                              float_to_i32(floorf(y * (float)(area + 1))));
-    return cell;
+    return calo_step_cell(calo_step(x), calo_step(y));
 }
 
 INLINE uint32_t calo_cell_area(uint32_t cell)
@@ -147,12 +172,16 @@ INLINE float calo_energy(const CaloGeometry *geometry, uint32_t cell, int32_t ad
     return geometry->gain[cell] * ((float)adc - geometry->pedestal);
 }
 
+INLINE float calo_wall_y(CaloPlane wall_y, float y, float z)
+{
+    return fmaf(wall_y.b, y, fmaf(wall_y.c, z, wall_y.d));
+}
+
 /* CALO_NONE outside the wall, and in the beam hole. */
 INLINE uint32_t calo_cell_at(const CaloGeometry *geometry, float x, float y, float z)
 {
-    const CaloPlane to_wall = geometry->wall_y;
     return calo_wall_cell(x / geometry->module_size,
-                          fmaf(to_wall.b, y, fmaf(to_wall.c, z, to_wall.d)) / geometry->module_size);
+                          calo_wall_y(geometry->wall_y, y, z) / geometry->module_size);
 }
 
 /* Where the line through (x, y, z) meets a plane. */

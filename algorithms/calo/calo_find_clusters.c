@@ -20,18 +20,6 @@ typedef struct {
     uint16_t cells[CALO_CELLS + 1]; /* those that are high enough; then the seeds, in order */
 } Shared;
 
-INLINE void list_high_cells(const int16_t *adc, int32_t min_adc, Shared *shared)
-{
-    FOR_EACH_CHUNK (first, CALO_CELLS) {
-        const int16_t *chunk = adc + first;
-        uint32_t high = 0;
-        for (uint32_t k = 0; k < CHUNK; k++)
-            high |= chunk[k] >= min_adc ? 1U << k : 0;
-        for (; high != 0; high &= high - 1)
-            APPEND_IF(true, shared->cells, &shared->n_high, (uint16_t)(first + lowest_one(high)));
-    }
-}
-
 INLINE bool is_seed(const CaloGeometry *geometry, const int16_t *adc, uint32_t cell)
 {
     uint32_t n_higher = 0;
@@ -75,7 +63,9 @@ INLINE void calo_find_clusters(const Parameters *a, uint32_t event, Block *block
     FOR_EACH_IN_SIMD (word, 0, CELL_WORDS)
         shared->seeds[word] = 0;
     block_barrier();
-    list_high_cells(adc, a->min_seed_adc, shared);
+    const int32_t min_adc = a->min_seed_adc;
+    FOR_EACH_THREAD (cell, 0, CALO_CELLS)
+        APPEND_IF(adc[cell] >= min_adc, shared->cells, &shared->n_high, (uint16_t)cell);
     block_barrier();
     FOR_EACH_THREAD (i, 0, shared->n_high) {
         const uint32_t cell = shared->cells[i];

@@ -17,21 +17,24 @@ typedef struct {
 INLINE void calo_path_cells(const CaloGeometry *geometry, const CaloLines *lines, uint32_t n_depths,
                             uint32_t cells[][CHUNK])
 {
+    const CaloPlane wall = geometry->wall_y;
+    const float per_mm = 1.0f / geometry->module_size;
     float plane_z[CALO_PLANES][CHUNK];
     for (uint32_t plane = 0; plane < CALO_PLANES; plane++)
         FOR_EACH_IN_CHUNK (k)
             plane_z[plane][k] = calo_plane_z(geometry->planes[plane], lines->x[k], lines->y[k], lines->z[k],
                                              lines->tx[k], lines->ty[k]);
     for (uint32_t depth = 0; depth < n_depths; depth++) {
-        const float share = (float)((int32_t)depth - 1) / (float)(n_depths - 2);
+        const float share = depth > 1 ? (float)(depth - 1) / (float)(n_depths - 2) : 0.0f;
+        const float *start = plane_z[depth == 1 ? CALO_SHOWER_MAXIMUM : CALO_FRONT];
+        uint32_t x[CHUNK], y[CHUNK];
         FOR_EACH_IN_CHUNK (k) {
-            const float z = depth < CALO_BACK ? plane_z[depth][k]
-                                              : fmaf(share, plane_z[CALO_BACK][k] - plane_z[CALO_FRONT][k],
-                                                     plane_z[CALO_FRONT][k]);
-            const float dz = z - lines->z[k];
-            cells[depth][k] = calo_cell_at(geometry, fmaf(dz, lines->tx[k], lines->x[k]),
-                                           fmaf(dz, lines->ty[k], lines->y[k]), z);
+            const float z = fmaf(share, plane_z[CALO_BACK][k] - start[k], start[k]), dz = z - lines->z[k];
+            x[k] = calo_step(fmaf(dz, lines->tx[k], lines->x[k]) * per_mm);
+            y[k] = calo_step(calo_wall_y(wall, fmaf(dz, lines->ty[k], lines->y[k]), z) * per_mm);
         }
+        FOR_EACH_IN_CHUNK (k)
+            cells[depth][k] = calo_step_cell(x[k], y[k]);
     }
 }
 

@@ -12,7 +12,7 @@
     LONG_TRACKS(X, DEVICE_INPUT)                                                                       \
     X(CONSTANT, Beamline, beam, "where it is")                                                         \
     FITTED_TRACKS(X, DEVICE_OUTPUT)                                                                    \
-    X(PROPERTY, float, hit_error, "in x and in y, mm", 0.0125f)                                        \
+    X(PROPERTY, float, hit_error, "in x and in y, mm", 0.012f)                                         \
     X(PROPERTY, float, hit_thickness, "of the module at each hit, in radiation lengths", 0.0095f)      \
     X(PROPERTY, float, gap_thickness, "of the RF foil between hits, for each mm in z", 0.00016f)       \
     X(PROPERTY, float, foil_thickness, "of the RF foil before the first hit, times the track's slope", \
@@ -20,8 +20,9 @@
     X(PROPERTY, float, foil_distance, "how far that lies before the first hit, mm", 12.0f)
 DECLARE_PARAMETERS(PARAMETERS);
 
-/* A particle scatters by this, over its momentum, in one radiation length. */
-#define SCATTERING_MEV 13.6f
+/* A particle scatters by this, over its momentum, in one radiation length. It is Highland's 13.6 with the
+ * logarithm of a layer of 1.5 %: the width of the core, which the cuts on chi2 are made for. */
+#define SCATTERING_MEV 11.4f
 /* The foil is folded, so a track that runs along it meets no more than one of this slope. */
 #define GRAZING_SLOPE 0.015f
 
@@ -66,20 +67,22 @@ INLINE void filter_hits(const Parameters *a, uint32_t event, FitStates *states, 
     const float hit_variance = square(a->hit_error), at_hit = a->hit_thickness, in_gap = a->gap_thickness;
     NO_UNROLL
     for (uint32_t i = 1; i < fitting->most_hits; i++) {
-        float x[CHUNK], y[CHUNK], z[CHUNK];
+        float x[CHUNK], y[CHUNK], z[CHUNK], counts[CHUNK]; /* 0 once the track has no more hits */
         for (uint32_t k = 0; k < CHUNK; k++) {
             const uint32_t hit = track_hits[fitting->last[k] - min_u32(i, fitting->n_hits[k] - 1)];
             x[k] = hits.x[hit];
             y[k] = hits.y[hit];
             z[k] = hits.z[hit];
+            counts[k] = (float)(i < fitting->n_hits[k]);
         }
         FOR_EACH_IN_CHUNK (k) {
-            const bool real = i < fitting->n_hits[k];
-            const float half = real ? 0.5f * (z[k] - states->z[k]) : 0.0f;
-            fit_transport(states, k, half, real ? fitting->scattering[k] * at_hit : 0.0f);
+            const float half = counts[k] * 0.5f * (z[k] - states->z[k]),
+                        thickness = at_hit * fitting->scattering[k];
+            fit_transport(states, k, half, counts[k] * thickness);
             fit_transport(states, k, half, fitting->scattering[k] * in_gap * fabsf(2.0f * half));
-            fit_filter(states, k, x[k], y[k], hit_variance, real);
         }
+        FOR_EACH_IN_CHUNK (k)
+            fit_filter(states, k, x[k], y[k], hit_variance, i < fitting->n_hits[k]);
     }
 }
 
