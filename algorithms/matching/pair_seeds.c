@@ -148,12 +148,12 @@ INLINE void load_crossing(const VeloTrack *track, TrackLine line, const Seed *se
     c->seed_tx[k] = seed->path.tx, c->seed_ty[k] = seed->path.ty;
     c->features[FEATURE_velo_hits][k] = 1.0f / (float)(int32_t)track->n_hits;
     c->features[FEATURE_velo_chi2][k] = track->chi2 / (float)(int32_t)(track->n_hits - 2);
-    c->features[FEATURE_x_chi2][k] = seed->x_chi2;
-    c->features[FEATURE_y_chi2][k] = seed->y_chi2;
-    c->features[FEATURE_curvature_pull][k] = fabsf(seed->curvature_pull);
-    c->features[FEATURE_slope_pull][k] = fabsf(seed->slope_pull);
-    c->features[FEATURE_seed_hits][k] = (float)(int32_t)(seed->n_x_hits + seed->n_stereo_hits);
-    c->features[FEATURE_shared_hits][k] = (float)(int32_t)seed->n_shared_hits;
+    c->features[FEATURE_x_chi2][k] = seed->quality.x_chi2;
+    c->features[FEATURE_y_chi2][k] = seed->quality.y_chi2;
+    c->features[FEATURE_curvature_pull][k] = fabsf(seed->quality.curvature_pull);
+    c->features[FEATURE_slope_pull][k] = fabsf(seed->quality.slope_pull);
+    c->features[FEATURE_seed_hits][k] = (float)(int32_t)seed->quality.n_hits;
+    c->features[FEATURE_shared_hits][k] = (float)(int32_t)seed->quality.n_shared_hits;
 }
 
 /* The features keep the symmetries of the magnet: they are the same for a mirrored track. */
@@ -212,10 +212,7 @@ INLINE void describe_pairings(const Parameters *a, uint32_t event, Lines lines, 
         pairing->bend = c.bend[k];
         for (uint32_t f = 0; f < FEATURE_seed_rival; f++)
             pairing->features[f] = c.features[f][k];
-        /* Whichever of two keys is not the lowest goes on to second place, in any order of arrival. */
-        Lowest *rivals = SHARE(a->rivals, event) + pairing->velo_track;
-        const uint32_t key = pairing_key(pairings, first + k);
-        atomic_min_u32(&rivals->second, max_u32(key, atomic_min_u32(&rivals->first, key)));
+        atomic_lowest_offer(SHARE(a->rivals, event) + pairing->velo_track, pairing_key(pairings, first + k));
     }
 }
 

@@ -25,6 +25,11 @@ INLINE uint32_t stereo_layer(uint32_t i)
     return 2 * i + 1 - i % 2;
 }
 
+INLINE uint32_t view_layer(bool stereo, uint32_t i)
+{
+    return stereo ? stereo_layer(i) : x_layer(i);
+}
+
 INLINE float path_x_in(const SeedLayers *layers, SeedPath path, uint32_t layer)
 {
     return fmaf(path.curvature, layers->bow[layer], fmaf(path.tx, layers->dz[layer], path.x));
@@ -58,18 +63,22 @@ INLINE void fit_set_path(PathFits *fits, size_t k, SeedPath path)
     fits->y[k] = path.y, fits->ty[k] = path.ty;
 }
 
-/* Works out misses[i], for the hits[i] in `layer`. A mat may stand a little before or behind the others. */
-INLINE void fit_measure(const SeedLayers *layers, ScifiHits hits, uint32_t i, uint32_t layer, PathFits *fits)
+/* Works out the misses. A mat may stand a little before or behind the rest of its layer. */
+INLINE void fit_measure(const SeedLayers *layers, ScifiHits hits, bool stereo, PathFits *fits)
 {
-    float x[CHUNK], z[CHUNK];
-    for (uint32_t k = 0; k < CHUNK; k++) {
-        const uint32_t hit = min_u32(fits->hits[i][k], hits.count - 1);
-        x[k] = hits.x[hit], z[k] = hits.z[hit];
-    }
-    FOR_EACH_IN_CHUNK (k) {
-        const float miss = fmaf(fits->tx[k], SEED_Z + layers->dz[layer] - z[k], x[k]) -
-                           path_hit_x(layers, fit_path(fits, k), layer);
-        fits->misses[i][k] = fits->hits[i][k] == NO_INDEX ? 0.0f : miss;
+    UNROLL
+    for (uint32_t i = 0; i < VIEW_LAYERS; i++) {
+        const uint32_t layer = view_layer(stereo, i);
+        float x[CHUNK], z[CHUNK];
+        for (uint32_t k = 0; k < CHUNK; k++) {
+            const uint32_t hit = min_u32(fits->hits[i][k], hits.count - 1);
+            x[k] = hits.x[hit], z[k] = hits.z[hit];
+        }
+        FOR_EACH_IN_CHUNK (k) {
+            const float miss = fmaf(fits->tx[k], SEED_Z + layers->dz[layer] - z[k], x[k]) -
+                               path_hit_x(layers, fit_path(fits, k), layer);
+            fits->misses[i][k] = fits->hits[i][k] == NO_INDEX ? 0.0f : miss;
+        }
     }
 }
 

@@ -14,5 +14,5 @@ EVENT_KERNEL(scifi_seeding, Shared)
 
 #if HOST_SIDE
 ALGORITHM(scifi_seeding, PARAMETERS, .description = "Finds track segments in the SciFi alone",
-          .block_dim = 256, .prepare = prepare, .set_sizes = set_sizes)
+          .prepare = prepare, .set_sizes = set_sizes)
 #endif

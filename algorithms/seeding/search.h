@@ -5,12 +5,16 @@
 #include "algorithms/seeding/origin_model.h"
 #include "algorithms/seeding/plan.h"
 
+/* The stereo layers that a guess may start from. */
+enum { N_STARTS = 3 };
+
 /* A pair of hits, and what the x layers make of it. */
 typedef struct {
     uint32_t first, last; /* places among the free hits */
     float x, tx, curvature, ty_per_y, chi2;
-    uint32_t hits[VIEW_LAYERS], n_missing;
-    uint32_t key; /* among the projections of its first hit */
+    uint32_t hits[VIEW_LAYERS], n_missing, half;
+    uint32_t key;            /* among the projections of its first hit */
+    Lowest starts[N_STARTS]; /* the keys of its best stereo hits in each layer that was scanned */
 } Projection;
 
 /* A y at which a projection may have stereo hits. */
@@ -22,6 +26,7 @@ typedef struct {
 /* A seed that has yet to compete for its hits, which are in place of its IDs. */
 typedef struct {
     Seed seed;
+    uint32_t seed_index; /* NO_INDEX unless it wins */
     uint32_t key, first; /* lower is better; its projection's */
 } Candidate;
 
@@ -58,9 +63,9 @@ enum { TAKEN = 0 };
 typedef struct {
     uint32_t *first, *last;
     float *last_x;
-    uint32_t *n_last_before; /* for each hit of the last layer, and one more */
-    uint32_t *best;          /* for each of `first`: its best projection's key, and later its winner */
-    uint32_t n_first;
+    uint32_t *n_last_before;    /* for each hit of the last layer, and one more */
+    uint32_t *best;             /* for each of `first`: its best projection's key, and later its winner */
+    uint32_t n_first, capacity; /* of each list */
 } FreeHits;
 
 typedef struct {
@@ -90,40 +95,78 @@ INLINE uint32_t half_of(ScifiHits hits, uint32_t hit)
     return bits_get(hits.id[hit], SCIFI_ID_UPPER);
 }
 
-/* Gives each window's nearest hit and its second nearest, free or not, or NO_INDEX. */
-INLINE void find_nearest(ScifiHits hits, uint32_t layer, const Windows *windows, uint32_t *nearest,
-                         uint32_t *second)
+INLINE uint32_t distance_key(ScifiHits hits, size_t hit, float x, uint32_t origin)
 {
-    uint32_t low[CHUNK], high[CHUNK], begin[CHUNK];
+    return score_key(fabsf(hits.x[hit] - x), (uint32_t)hit - origin, PLACE_BITS);
+}
+
+INLINE uint32_t hit_within(uint32_t key, uint32_t origin, float tolerance)
+{
+    return key_score(key, PLACE_BITS) < tolerance ? origin + key_index(key, PLACE_BITS) : NO_INDEX;
+}
+
+/* The hits of the bins that windows touch. */
+typedef struct {
+    uint32_t begin[CHUNK], end[CHUNK];
+} Ranges;
+
+INLINE void find_ranges(ScifiHits hits, uint32_t layer, const Windows *windows, Ranges *ranges)
+{
+    uint32_t low[CHUNK], high[CHUNK];
     FOR_EACH_IN_CHUNK (k) {
         low[k] = scifi_bin(2 * layer + windows->half[k], windows->x[k] - windows->tolerance[k]);
         high[k] = scifi_bin(2 * layer + windows->half[k], windows->x[k] + windows->tolerance[k]) + 1;
     }
-    for (uint32_t k = 0; k < CHUNK; k++) {
-        const float x = windows->x[k];
-        const uint32_t origin = hits.bins[low[k]];
-        Lowest keys = {NO_KEY, NO_KEY};
-        LOWEST_KEYS(keys, hit, origin, hits.bins[high[k]],
-                    score_key(fabsf(hits.x[hit] - x), (uint32_t)hit - origin, PLACE_BITS));
-        begin[k] = origin, nearest[k] = keys.first, second[k] = keys.second;
-    }
-    FOR_EACH_IN_CHUNK (k) {
-        const float tolerance = windows->tolerance[k];
-        nearest[k] = key_score(nearest[k], PLACE_BITS) < tolerance
-                         ? begin[k] + key_index(nearest[k], PLACE_BITS)
-                         : NO_INDEX;
-        second[k] = key_score(second[k], PLACE_BITS) < tolerance ? begin[k] + key_index(second[k], PLACE_BITS)
-                                                                 : NO_INDEX;
-    }
+    for (uint32_t k = 0; k < CHUNK; k++)
+        ranges->begin[k] = hits.bins[low[k]], ranges->end[k] = hits.bins[high[k]];
 }
 
-/* Gives the paths their nearest hits in a layer, as hits[i]. The windows' x is set here. */
-INLINE void take_nearest(const Search *search, uint32_t i, uint32_t layer, Windows *windows, PathFits *fits)
+/* Gives each window's nearest hit, free or not, or NO_INDEX; and the second nearest, unless `second` is NULL.
+ */
+INLINE void find_nearest(ScifiHits hits, const Windows *windows, const Ranges *ranges, uint32_t *nearest,
+                         uint32_t *second)
 {
-    uint32_t unused[CHUNK];
+    uint32_t firsts[CHUNK], seconds[CHUNK];
+    for (uint32_t k = 0; k < CHUNK; k++) {
+        const float x = windows->x[k];
+        const uint32_t origin = ranges->begin[k], end = ranges->end[k];
+        Lowest keys = {NO_KEY, NO_KEY};
+        if (second)
+            LOWEST_KEYS(keys, hit, origin, end, distance_key(hits, hit, x, origin));
+        else
+            LOWEST_KEY(keys.first, hit, origin, end, distance_key(hits, hit, x, origin));
+        firsts[k] = keys.first, seconds[k] = keys.second;
+    }
+    FOR_EACH_IN_CHUNK (k)
+        nearest[k] = hit_within(firsts[k], ranges->begin[k], windows->tolerance[k]);
+    if (second)
+        FOR_EACH_IN_CHUNK (k)
+            second[k] = hit_within(seconds[k], ranges->begin[k], windows->tolerance[k]);
+}
+
+INLINE void aim_paths(const Search *search, const PathFits *fits, uint32_t layer, Windows *windows)
+{
     FOR_EACH_IN_CHUNK (k)
         windows->x[k] = path_hit_x(search->layers, fit_path(fits, k), layer);
-    find_nearest(search->hits, layer, windows, fits->hits[i], unused);
+}
+
+/* Gives the paths their nearest hits in the x layers or in the stereo layers, but for those whose bit is set
+ * in `known`. The windows' x is set here. All look-ups come first, so that a GPU waits for them once. */
+INLINE void take_nearest(const Search *search, bool stereo, uint32_t known, Windows *windows, PathFits *fits)
+{
+    Ranges ranges[VIEW_LAYERS];
+    UNROLL
+    for (uint32_t i = 0; i < VIEW_LAYERS; i++) {
+        aim_paths(search, fits, view_layer(stereo, i), windows);
+        find_ranges(search->hits, view_layer(stereo, i), windows, &ranges[i]);
+    }
+    UNROLL
+    for (uint32_t i = 0; i < VIEW_LAYERS; i++) {
+        if (known >> i & 1)
+            continue;
+        aim_paths(search, fits, view_layer(stereo, i), windows);
+        find_nearest(search->hits, windows, &ranges[i], fits->hits[i], NULL);
+    }
 }
 
 /* A tolerance that grows as the momentum falls. */

@@ -12,6 +12,8 @@ enum { PAIRS, CURVED, BEST, GUESSES, N_LENGTHS };
 
 typedef struct {
     HitMap map;
+    SeedLayers layers;
+    SeedPass pass;
     uint32_t lengths[N_LENGTHS], n_candidates;
 } Shared;
 
@@ -38,6 +40,15 @@ INLINE bool make_candidates(const Parameters *a, const Search *search, uint32_t 
         APPEND_IF(is_best, best, &lengths[BEST], curved[i]);
     }
     block_barrier();
+    UNROLL
+    for (uint32_t start = 0; start < N_STARTS; start++) {
+        FOR_EACH_CHUNK (first, lengths[BEST] * TEAM) {
+            Projection *projection = &search->projections[best[first / TEAM]];
+            if (needs_start(search, projection, start))
+                scan_start(a, search, projection, start, first % TEAM);
+        }
+        block_barrier();
+    }
     FOR_EACH_THREAD (i, 0, lengths[BEST]) {
         search->free.best[search->projections[best[i]].first] = NO_INDEX;
         guess_y(a, search, best[i], &lengths[GUESSES]);
@@ -95,56 +106,77 @@ INLINE void compete(const Parameters *a, const Search *search, Candidate *candid
     FOR_EACH_THREAD (i, 0, count) {
         Seed *seed = &candidates[i].seed;
         uint32_t n_shared = 0;
-        for (uint32_t layer = 0; layer < SCIFI_LAYERS; layer++)
-            n_shared += seed->ids[layer] != NO_INDEX && search->claims[seed->ids[layer]] != candidates[i].key;
-        seed->n_shared_hits = n_shared;
+        UNROLL
+        for (uint32_t layer = 0; layer < SCIFI_LAYERS; layer++) {
+            const uint32_t hit = seed->ids[layer], claim = search->claims[hit == NO_INDEX ? 0 : hit];
+            n_shared += (hit != NO_INDEX) & (claim != candidates[i].key);
+        }
+        candidates[i].seed_index = NO_INDEX;
+        seed->quality.n_shared_hits = n_shared;
         if (n_shared <= a->max_shared)
             search->free.best[candidates[i].first] = i;
     }
     block_barrier();
 }
 
-/* Adds the winners to the seeds, in the order of their first hits. `n_seeds` may pass the capacity. */
-INLINE void accept_winners(const Parameters *a, uint32_t event, const Search *search, uint32_t *n_seeds,
-                           Block *block)
+/* Adds the winners to the seeds, in the order of their first hits, and takes their hits. False if the seeds
+ * ran out of room. */
+INLINE bool accept_winners(const Parameters *a, uint32_t event, const Search *search, uint32_t n_candidates,
+                           uint32_t *n_seeds, Block *block)
 {
+    Candidate *candidates = search->candidates;
+    Seed *seeds = SHARE(a->seeds, event);
     FOR_EACH_ROUND (place, search->free.n_first) {
-        const uint32_t slot = place < search->free.n_first ? search->free.best[place] : NO_INDEX;
-        const uint32_t index = block_append(block, slot != NO_INDEX, n_seeds);
-        if (slot == NO_INDEX || index >= CAPACITY(a->seeds, event))
-            continue;
-        Seed seed = search->candidates[slot].seed;
-        seed.path = path_upright(search->layers, seed.path);
-        for (uint32_t layer = 0; layer < SCIFI_LAYERS; layer++) {
-            const uint32_t hit = seed.ids[layer];
-            seed.ids[layer] = hit == NO_INDEX ? 0 : search->hits.id[hit];
-            if (hit != NO_INDEX)
-                take_hit(search, hit);
-        }
-        SHARE(a->seeds, event)[index] = seed;
+        const uint32_t winner = place < search->free.n_first ? search->free.best[place] : NO_INDEX;
+        const uint32_t index = block_append(block, winner != NO_INDEX, n_seeds);
+        if (winner != NO_INDEX)
+            candidates[winner].seed_index = index;
     }
     block_barrier();
+    if (*n_seeds > CAPACITY(a->seeds, event))
+        return false;
+    FOR_EACH_THREAD (i, 0, n_candidates) {
+        if (candidates[i].seed_index == NO_INDEX)
+            continue;
+        Seed *seed = &seeds[candidates[i].seed_index];
+        seed->path = path_upright(search->layers, candidates[i].seed.path);
+        seed->quality = candidates[i].seed.quality;
+    }
+    FOR_EACH_THREAD (i, 0, n_candidates * SCIFI_LAYERS) {
+        const Candidate *candidate = &candidates[i / SCIFI_LAYERS];
+        const uint32_t hit = candidate->seed.ids[i % SCIFI_LAYERS];
+        if (candidate->seed_index == NO_INDEX)
+            continue;
+        seeds[candidate->seed_index].ids[i % SCIFI_LAYERS] = hit == NO_INDEX ? 0 : search->hits.id[hit];
+        if (hit != NO_INDEX)
+            take_hit(search, hit);
+    }
+    return true;
 }
 
 /* With every hit free. All of the block's threads call this, and then find_seeds. */
 INLINE Search start_search(const Parameters *a, uint32_t event, Shared *shared)
 {
     /* The guesses and the candidates have a spare element, for whatever does not fit. */
-    const Search search = {SCIFI_HITS_OF(a, event),
-                           &a->plan->layers,
-                           NULL,
-                           0,
-                           &shared->map,
-                           SHARE(a->claims, event),
-                           {SHARE(a->free_hits, event), NULL, SHARE(a->free_x, event), NULL, NULL, 0},
-                           SHARE(a->projections, event),
-                           SHARE(a->guesses, event),
-                           SHARE(a->candidates, event),
-                           CAPACITY(a->projections, event),
-                           CAPACITY(a->guesses, event) - 1,
-                           CAPACITY(a->candidates, event) - 1};
+    const Search search = {
+        SCIFI_HITS_OF(a, event),
+        &shared->layers,
+        &shared->pass,
+        0,
+        &shared->map,
+        SHARE(a->claims, event),
+        {SHARE(a->free_hits, event), NULL, SHARE(a->free_x, event), NULL, NULL, 0,
+         min_u32(CAPACITY(a->free_hits, event) / 4, CAPACITY(a->free_x, event) - 2 * VECTOR_SLACK)},
+        SHARE(a->projections, event),
+        SHARE(a->guesses, event),
+        SHARE(a->candidates, event),
+        CAPACITY(a->projections, event),
+        CAPACITY(a->guesses, event) - 1,
+        CAPACITY(a->candidates, event) - 1};
     FOR_EACH_IN_SIMD (hit, 0, search.hits.count)
         search.claims[hit] = NO_KEY;
+    if (thread_index() == 0)
+        shared->layers = a->plan->layers;
     map_fill(&shared->map, search.hits);
     return search;
 }
@@ -155,14 +187,15 @@ INLINE void find_seeds(const Parameters *a, uint32_t event, Search search, Block
     bool fits = true;
     NO_UNROLL
     for (uint32_t pass = 0; pass < a->plan->n_passes && fits && search.hits.count > 0; pass++) {
-        search.pass = &a->plan->passes[pass];
+        if (thread_index() == 0)
+            shared->pass = a->plan->passes[pass];
+        block_barrier();
         search.pass_index = pass;
-        list_free_hits(&search, block);
-        fits = find_candidates(a, &search, SHARE(a->survivors, event), shared);
+        fits =
+            list_free_hits(&search, block) && find_candidates(a, &search, SHARE(a->survivors, event), shared);
         if (fits) {
             compete(a, &search, search.candidates, shared->n_candidates);
-            accept_winners(a, event, &search, &n_seeds, block);
-            fits = n_seeds <= CAPACITY(a->seeds, event);
+            fits = accept_winners(a, event, &search, shared->n_candidates, &n_seeds, block);
         }
     }
     if (!fits)
@@ -185,9 +218,9 @@ static void set_sizes(Call *call, const Parameters *a)
 {
     const double room = a->events.room;
     call_size_like(call, ARG_claims, ARG_scifi_hit_x, 1, 0);
-    call_size_like(call, ARG_free_hits, ARG_scifi_hit_x, 2, 1);
-    call_size_like(call, ARG_free_x, ARG_scifi_hit_x, 1, 0);
-    call_size_like(call, ARG_projections, ARG_scifi_hit_x, 0.15 * room, 16);
+    call_size_like(call, ARG_free_x, ARG_scifi_hit_x, 0.125 * room, 64);
+    call_size_like(call, ARG_free_hits, ARG_free_x, 4, 0);
+    call_size_like(call, ARG_projections, ARG_scifi_hit_x, 0.125 * room, 16);
     call_size_like(call, ARG_survivors, ARG_projections, 2, 4);
     call_size_like(call, ARG_guesses, ARG_scifi_hit_x, 0.06 * room, 16);
     call_size_like(call, ARG_candidates, ARG_scifi_hit_x, 0.03 * room, 16);

@@ -14,14 +14,18 @@ typedef struct {
     float x, tx, curvature, y, ty;
 } SeedPath;
 
-/* Every member is set, and there is no padding: the digest takes its bytes. */
 typedef struct {
-    SeedPath path;
     float x_chi2, y_chi2; /* of the x layers and of the stereo layers */
     /* Against a particle from the origin, in standard deviations. */
     float curvature_pull, slope_pull;
-    uint32_t n_x_hits, n_stereo_hits;
-    uint32_t n_shared_hits;     /* those that a better or an earlier track has too */
+    uint32_t n_hits;
+    uint32_t n_shared_hits; /* those that a better or an earlier track has too */
+} SeedQuality;
+
+/* Every member is set, and there is no padding: the digest takes its bytes. */
+typedef struct {
+    SeedPath path;
+    SeedQuality quality;
     uint32_t ids[SCIFI_LAYERS]; /* the LHCbID in each layer, or 0 */
 } Seed;
 

@@ -4,10 +4,7 @@
 
 #include "algorithms/seeding/x_search.h"
 
-/* Any four stereo hits include one in these layers. The middle station predicts best. */
-enum { N_STARTS = 3 };
-
-/* For stereo_layer. */
+/* For stereo_layer. Any four stereo hits include one in these layers; the middle station predicts best. */
 INLINE uint32_t start_layer(uint32_t start)
 {
     return start == 2 ? 1 : 2 + start;
@@ -37,79 +34,109 @@ INLINE void offer_guess(Guesses *best, uint32_t cost, float y, float same)
     }
 }
 
-/* A projection's hits in the stereo layers are at x + x_per_y * y, for its y at SEED_Z. */
-typedef struct {
-    float x[VIEW_LAYERS], x_per_y[VIEW_LAYERS];
-    float tolerance, same_y;
-    uint32_t half, max_cost;
-} Sheet;
+/* A projection's hit in a stereo layer is at sheet_x + sheet_x_per_y * y, for its y at SEED_Z. */
+INLINE float sheet_x(const SeedLayers *layers, const Projection *projection, uint32_t layer)
+{
+    const SeedPath path = {projection->x, projection->tx, projection->curvature, 0.0f, 0.0f};
+    return path_x_in(layers, path, layer);
+}
 
-/* Offers each free hit of one stereo layer, at the cost of the layers that the map finds empty. */
-INLINE void scan_start(const Parameters *a, const Search *search, const Sheet *sheet, uint32_t start,
-                       Guesses *best)
+INLINE float sheet_x_per_y(const SeedLayers *layers, const Projection *projection, uint32_t layer)
+{
+    return -layers->dxdy[layer] * fmaf(projection->ty_per_y, layers->dz[layer], 1.0f);
+}
+
+INLINE float stereo_tolerance(const Parameters *a, float x, float tx)
+{
+    return tolerance_at(seed_offset(x, tx), a->stereo_tolerance, a->stereo_scattering);
+}
+
+INLINE uint32_t max_start_cost(const Search *search, const Projection *projection)
+{
+    return EMPTY_COST * min_u32(search->pass->max_missing - projection->n_missing + 1, N_STARTS) - 1;
+}
+
+/* What is left to find lacks a hit in each layer that was scanned. */
+INLINE bool needs_start(const Search *search, const Projection *projection, uint32_t start)
+{
+    uint32_t cost = max_start_cost(search, projection);
+    for (uint32_t earlier = 0; earlier < start; earlier++)
+        cost = min_u32(cost, projection->starts[earlier].first >> PLACE_BITS);
+    return EMPTY_COST * start <= cost;
+}
+
+/* A team offers the projection each free hit of one stereo layer, at the cost of the layers that the map
+ * finds empty. */
+INLINE void scan_start(const Parameters *a, const Search *search, Projection *projection, uint32_t start,
+                       uint32_t member)
 {
     const ScifiHits hits = search->hits;
-    const uint32_t zone = 2 * stereo_layer(start) + sheet->half;
-    const float x = sheet->x[start], y_per_x = 1.0f / sheet->x_per_y[start];
-    const float outwards = sheet->half ? sheet->x_per_y[start] : -sheet->x_per_y[start];
-    const float inner = fmaf(-a->seam, outwards, x), outer = fmaf(a->max_slope_y * SEED_Z, outwards, x);
+    const uint32_t own = start_layer(start), half = projection->half, zone = 2 * stereo_layer(own) + half;
+    const uint32_t max_cost = max_start_cost(search, projection);
+    float x[VIEW_LAYERS], x_per_y[VIEW_LAYERS];
+    UNROLL
+    for (uint32_t i = 0; i < VIEW_LAYERS; i++) {
+        x[i] = sheet_x(search->layers, projection, stereo_layer(i));
+        x_per_y[i] = sheet_x_per_y(search->layers, projection, stereo_layer(i));
+    }
+    const float y_per_x = 1.0f / x_per_y[own], outwards = half ? x_per_y[own] : -x_per_y[own];
+    const float inner = fmaf(-a->seam, outwards, x[own]),
+                outer = fmaf(a->max_slope_y * SEED_Z, outwards, x[own]);
     const float low = min_f32(inner, outer), high = max_f32(inner, outer);
-    const uint32_t end = hits.bins[scifi_bin(zone, high) + 1];
+    const float tolerance = stereo_tolerance(a, projection->x, projection->tx);
+    const uint32_t origin = zone_begin(hits, zone), end = hits.bins[scifi_bin(zone, high) + 1];
     NO_UNROLL
-    for (uint32_t begin = hits.bins[scifi_bin(zone, low)]; begin < end; begin += CHUNK) {
+    for (uint32_t begin = hits.bins[scifi_bin(zone, low)] + member; begin < end; begin += TEAM) {
         const float *hit_x = hits.x + begin;
         const uint32_t *claims = search->claims + begin;
         Windows windows;
         float y[CHUNK];
         uint32_t costs[CHUNK];
         FOR_EACH_IN_CHUNK (k) {
-            y[k] = (hit_x[k] - x) * y_per_x;
-            windows.tolerance[k] = sheet->tolerance;
-            windows.half[k] = sheet->half;
+            y[k] = (hit_x[k] - x[own]) * y_per_x;
+            windows.tolerance[k] = tolerance;
+            windows.half[k] = half;
             costs[k] = (claims[k] == TAKEN) | (hit_x[k] < low) | (hit_x[k] > high) ? NO_COST : 0;
         }
         UNROLL
         for (uint32_t i = 0; i < VIEW_LAYERS; i++) {
-            if (i == start)
+            if (i == own)
                 continue;
             FOR_EACH_IN_CHUNK (k)
-                windows.x[k] = fmaf(y[k], sheet->x_per_y[i], sheet->x[i]);
+                windows.x[k] = fmaf(y[k], x_per_y[i], x[i]);
             map_count_empty(search->map, stereo_layer(i), &windows, costs);
         }
         FOR_EACH_IN_CHUNK (k)
             costs[k] *= fabsf(y[k]) < a->seam ? EMPTY_COST_IN_SEAM : EMPTY_COST;
-        FOR_EACH_MATCH (k, 0, chunk_size(begin, end), costs[k] <= sheet->max_cost)
-            offer_guess(best, costs[k], y[k], sheet->same_y);
+        FOR_EACH_MATCH (k, 0, chunk_size(begin, end), costs[k] <= max_cost)
+            atomic_lowest_offer(&projection->starts[start], costs[k] << PLACE_BITS | (begin + k - origin));
     }
 }
 
-/* Lists a projection's guesses. `n_guesses` goes on counting past their capacity. */
+/* Lists the guesses that a projection's starts give. `n_guesses` goes on counting past their capacity. */
 INLINE void guess_y(const Parameters *a, const Search *search, uint32_t index, uint32_t *n_guesses)
 {
     const SeedLayers *layers = search->layers;
     const Projection *projection = &search->projections[index];
-    const SeedPath path = {projection->x, projection->tx, projection->curvature, 0.0f, 0.0f};
-    const uint32_t max_missing = min_u32(search->pass->max_missing - projection->n_missing, N_STARTS - 1);
-    Sheet sheet;
-    UNROLL
-    for (uint32_t i = 0; i < VIEW_LAYERS; i++) {
-        const uint32_t layer = stereo_layer(i);
-        sheet.x[i] = path_x_in(layers, path, layer);
-        sheet.x_per_y[i] = -layers->dxdy[layer] * fmaf(projection->ty_per_y, layers->dz[layer], 1.0f);
-    }
-    sheet.tolerance = tolerance_at(seed_offset(path.x, path.tx), a->stereo_tolerance, a->stereo_scattering);
-    sheet.same_y = 0.5f * sheet.tolerance / fabsf(sheet.x_per_y[0]);
-    sheet.half = half_of(search->hits, search->free.first[projection->first]);
-    sheet.max_cost = EMPTY_COST * (max_missing + 1) - 1;
+    const float same_y =
+        0.5f * stereo_tolerance(a, projection->x, projection->tx) / fabsf(layers->dxdy[stereo_layer(0)]);
     Guesses best = {{NO_COST, NO_COST}, {HUGE_F, HUGE_F}};
-    /* What is left to find lacks a hit in each layer that was scanned. */
     UNROLL
-    for (uint32_t start = 0; start < N_STARTS; start++)
-        if (start <= max_missing && EMPTY_COST * start <= best.costs[0])
-            scan_start(a, search, &sheet, start_layer(start), &best);
+    for (uint32_t i = 0; i < 2 * N_STARTS; i++) {
+        const uint32_t layer = stereo_layer(start_layer(i / 2));
+        const uint32_t key = i % 2 == 0 ? projection->starts[i / 2].first : projection->starts[i / 2].second;
+        if (key == NO_KEY)
+            continue;
+        const float x =
+            search->hits
+                .x[zone_begin(search->hits, 2 * layer + projection->half) + key_index(key, PLACE_BITS)];
+        offer_guess(&best, key >> PLACE_BITS,
+                    (x - sheet_x(layers, projection, layer)) / sheet_x_per_y(layers, projection, layer),
+                    same_y);
+    }
     UNROLL
     for (uint32_t rank = 0; rank < 2; rank++) {
-        if (best.costs[rank] <= min_u32(sheet.max_cost, best.costs[0] + EMPTY_COST)) {
+        if (best.costs[rank] < NO_COST && best.costs[rank] <= best.costs[0] + EMPTY_COST) {
             const Guess guess = {index, rank, best.y[rank]};
             search->guesses[min_u32(atomic_add_u32(n_guesses, 1U), search->max_guesses)] = guess;
         }
@@ -126,10 +153,13 @@ INLINE void take_across_seam(const Parameters *a, const Search *search, uint32_t
     if (n_wanting == 0)
         return;
     Windows across = *windows;
-    uint32_t nearest[CHUNK], unused[CHUNK];
+    Ranges ranges;
+    uint32_t nearest[CHUNK];
     FOR_EACH_IN_CHUNK (k)
         across.half[k] ^= 1;
-    find_nearest(search->hits, stereo_layer(i), &across, nearest, unused);
+    aim_paths(search, fits, stereo_layer(i), &across);
+    find_ranges(search->hits, stereo_layer(i), &across, &ranges);
+    find_nearest(search->hits, &across, &ranges, nearest, NULL);
     for (uint32_t k = 0; k < CHUNK; k++)
         if (fabsf(fits->y[k]) < a->seam && fits->hits[i][k] == NO_INDEX)
             fits->hits[i][k] = nearest[k];
@@ -145,17 +175,15 @@ INLINE void fit_guesses(const Parameters *a, const Search *search, const Guess *
         const Projection *from = &search->projections[guess.projection];
         const SeedPath path = {from->x, from->tx, from->curvature, guess.y, guess.y * from->ty_per_y};
         fit_set_path(fits, k, path);
-        windows.half[k] = half_of(search->hits, search->free.first[from->first]);
+        windows.half[k] = from->half;
     }
     FOR_EACH_IN_CHUNK (k)
-        windows.tolerance[k] =
-            tolerance_at(seed_offset(fits->x[k], fits->tx[k]), a->stereo_tolerance, a->stereo_scattering);
+        windows.tolerance[k] = stereo_tolerance(a, fits->x[k], fits->tx[k]);
+    take_nearest(search, true, 0, &windows, fits);
     UNROLL
-    for (uint32_t i = 0; i < VIEW_LAYERS; i++) {
-        take_nearest(search, i, stereo_layer(i), &windows, fits);
+    for (uint32_t i = 0; i < VIEW_LAYERS; i++)
         take_across_seam(a, search, i, &windows, fits);
-        fit_measure(search->layers, search->hits, i, stereo_layer(i), fits);
-    }
+    fit_measure(search->layers, search->hits, true, fits);
     fit_y(search->layers, fits);
 }
 
@@ -199,10 +227,13 @@ INLINE void complete_guesses(const Parameters *a, const Search *search, const Gu
         out->key = candidate_key(score, search->pass_index, guesses[k].rank);
         out->first = from->first;
         out->seed.path = fit_path(&fits, k);
-        out->seed.x_chi2 = from->chi2, out->seed.y_chi2 = chi2[k];
-        out->seed.curvature_pull = curvature_pull[k], out->seed.slope_pull = slope_pull[k];
-        out->seed.n_x_hits = VIEW_LAYERS - from->n_missing;
-        out->seed.n_stereo_hits = VIEW_LAYERS - fits.n_missing[k];
+        const SeedQuality quality = {from->chi2,
+                                     chi2[k],
+                                     curvature_pull[k],
+                                     slope_pull[k],
+                                     SCIFI_LAYERS - from->n_missing - fits.n_missing[k],
+                                     0};
+        out->seed.quality = quality;
         UNROLL
         for (uint32_t i = 0; i < VIEW_LAYERS; i++) {
             out->seed.ids[x_layer(i)] = from->hits[i];

@@ -5,8 +5,8 @@
 
 #include "algorithms/seeding/search.h"
 
-/* All of the block's threads call this. */
-INLINE void list_free_hits(Search *search, Block *block)
+/* All of the block's threads call this. False if the lists have no room. */
+INLINE bool list_free_hits(Search *search, Block *block)
 {
     FreeHits *lists = &search->free;
     const uint32_t first_zone = 2 * x_layer(search->pass->first), last_zone = 2 * x_layer(search->pass->last);
@@ -14,6 +14,8 @@ INLINE void list_free_hits(Search *search, Block *block)
     const uint32_t last_begin = zone_begin(search->hits, last_zone);
     const uint32_t n_first = zone_begin(search->hits, first_zone + 2) - first_begin;
     const uint32_t n_last = zone_begin(search->hits, last_zone + 2) - last_begin;
+    if (max_u32(n_first, n_last) >= lists->capacity)
+        return false;
     lists->best = lists->first + n_first;
     lists->last = lists->best + n_first;
     lists->n_last_before = lists->last + n_last;
@@ -36,6 +38,7 @@ INLINE void list_free_hits(Search *search, Block *block)
     }
     lists->n_first = key_index(lengths, PLACE_BITS);
     block_barrier();
+    return true;
 }
 
 /* Where particles from the origin pass a check, given their first hits and their swings. */
@@ -57,15 +60,19 @@ INLINE void find_pairs(const Search *search, const SeedPass *pass, uint32_t firs
     const uint32_t low = hits.bins[scifi_bin(zone + half, straight_x - pass->max_swing)];
     const uint32_t end =
         n_before[hits.bins[scifi_bin(zone + half, straight_x + pass->max_swing) + 1] - origin];
+    const uint32_t start = n_before[low - origin];
+    float next_x[CHUNK]; /* read a round ahead, so that a GPU need not wait */
+    FOR_EACH_IN_CHUNK (k)
+        next_x[k] = (search->free.last_x + start)[k];
     NO_UNROLL
-    for (uint32_t begin = n_before[low - origin]; begin < end; begin += CHUNK) {
-        const float *last_x = search->free.last_x + begin;
+    for (uint32_t begin = start; begin < end; begin += CHUNK) {
         Windows windows;
         float first_x[CHUNK], swings[CHUNK];
         uint32_t in_third[CHUNK], in_others[CHUNK];
         FOR_EACH_IN_CHUNK (k) {
             first_x[k] = x;
-            swings[k] = last_x[k] - straight_x;
+            swings[k] = next_x[k] - straight_x;
+            next_x[k] = (search->free.last_x + begin + CHUNK)[k];
             windows.half[k] = half;
             in_third[k] = in_others[k] = 0;
         }
@@ -164,7 +171,9 @@ INLINE void curve_pairs(const Parameters *a, const Search *search, uint32_t firs
         Windows aims = pairs.windows;
         uint32_t nearest[CHUNK], second[CHUNK];
         aim_at_check(&search->pass->checks[third], pairs.first_x, pairs.swing, &aims);
-        find_nearest(search->hits, search->pass->checks[third].layer, &aims, nearest, second);
+        Ranges ranges;
+        find_ranges(search->hits, search->pass->checks[third].layer, &aims, &ranges);
+        find_nearest(search->hits, &aims, &ranges, nearest, second);
         try_curvatures(search, third, &aims, nearest, &pairs, costs);
         try_curvatures(search, third, &aims, second, &pairs, costs);
     }
@@ -187,14 +196,11 @@ INLINE void fit_pairs(const Search *search, Pairs *pairs, PathFits *fits)
         fit_set_path(fits, k, path);
     }
     UNROLL
-    for (uint32_t i = 0; i < VIEW_LAYERS; i++) {
-        if (x_layer(i) != from && x_layer(i) != to)
-            take_nearest(search, i, x_layer(i), &pairs->windows, fits);
-        else
-            FOR_EACH_IN_CHUNK (k)
-                fits->hits[i][k] = x_layer(i) == from ? pairs->first[k] : pairs->last[k];
-        fit_measure(layers, search->hits, i, x_layer(i), fits);
-    }
+    for (uint32_t i = 0; i < VIEW_LAYERS; i++)
+        FOR_EACH_IN_CHUNK (k)
+            fits->hits[i][k] = x_layer(i) == from ? pairs->first[k] : pairs->last[k];
+    take_nearest(search, false, 1U << search->pass->first | 1U << search->pass->last, &pairs->windows, fits);
+    fit_measure(layers, search->hits, false, fits);
     fit_x(layers, fits);
 }
 
@@ -225,8 +231,13 @@ INLINE void project_pairs(const Parameters *a, const Search *search, const uint3
         Projection *out = &search->projections[curved[k]];
         out->x = fits.x[k], out->tx = fits.tx[k], out->curvature = fits.curvature[k];
         out->ty_per_y = ty_per_y[k], out->chi2 = chi2[k], out->n_missing = fits.n_missing[k];
+        UNROLL
         for (uint32_t i = 0; i < VIEW_LAYERS; i++)
             out->hits[i] = fits.hits[i][k];
+        out->half = pairs.windows.half[k];
+        UNROLL
+        for (uint32_t start = 0; start < N_STARTS; start++)
+            out->starts[start].first = out->starts[start].second = NO_KEY;
         const bool is_good =
             (out->n_missing <= max_missing_x(search->pass, pairs.swing[k])) & (chi2[k] < a->max_x_chi2);
         out->key = is_good ? score_key(x_score(a, out), out->last, PLACE_BITS) : NO_KEY;

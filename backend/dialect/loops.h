@@ -40,6 +40,13 @@ INLINE void lowest_offer(Lowest *lowest, uint32_t key)
     lowest->first = min_u32(lowest->first, key);
 }
 
+/* The same where several threads share `lowest`. Whichever of two keys is not the lowest goes on to
+ * second place, so the order of arrival does not matter. */
+INLINE void atomic_lowest_offer(Lowest *lowest, uint32_t key)
+{
+    atomic_min_u32(&lowest->second, max_u32(key, atomic_min_u32(&lowest->first, key)));
+}
+
 #if DIALECT_CPU
 
 #define CHUNK 8U
