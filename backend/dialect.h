@@ -13,6 +13,8 @@
  *   settled()                         a pointer into a buffer, unchanged, worked out once
  *   DEFINE_KERNEL(name, Shared, statement)
  *   WARP_SIZE, MIN_WARP_SIZE, warp_shuffle_up()   for the block primitives only
+ *
+ * A file may define KERNEL_REGISTERS, at most 64, before its includes: with fewer, more blocks run at once.
  */
 #pragma once
 

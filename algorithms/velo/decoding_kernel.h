@@ -27,12 +27,12 @@ INLINE Cluster cluster_at(const VeloGeometry *geometry, uint32_t id, float colum
     return cluster;
 }
 
-INLINE uint32_t cluster_bin(Cluster cluster, Beamline beam)
+/* x and y are from the beam. */
+INLINE uint32_t cluster_bin(uint32_t id, float x, float y)
 {
-    const float x = cluster.x - beam.x, y = cluster.y - beam.y;
     const uint32_t azimuth = float_to_bin(velo_azimuth(x, y, velo_inverse_radius(x, y)), VELO_AZIMUTH_BINS);
-    const uint32_t station = bits_get(cluster.id, VELO_ID_SENSOR) / VELO_SENSORS_PER_STATION;
-    return (station * VELO_AZIMUTH_BINS + azimuth) | (cluster.id ? 0 : NO_INDEX);
+    const uint32_t station = bits_get(id, VELO_ID_SENSOR) / VELO_SENSORS_PER_STATION;
+    return (station * VELO_AZIMUTH_BINS + azimuth) | (id ? 0 : NO_INDEX);
 }
 
 /* Once every slot has its cluster and its bin. */
@@ -71,7 +71,7 @@ static Status prepare(Setup *setup, const Parameters *a, Error *err)
 /* Once `clusters` has its size. */
 static void size_hits(Call *call)
 {
-    call_size_like(call, ARG_cluster_bins, ARG_clusters, 1, 0);
+    call_size_like(call, ARG_cluster_bins, ARG_clusters, 1, VECTOR_SLACK);
     call_size_like(call, ARG_order, ARG_clusters, 1, 0);
     call_size_like(call, ARG_velo_hit_ids, ARG_clusters, 1, 0);
     call_size_like(call, ARG_velo_hit_x, ARG_clusters, 1, VECTOR_SLACK);

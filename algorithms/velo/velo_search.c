@@ -4,13 +4,15 @@
  * has claimed are paired with those of the stop before that are near in azimuth, to make new leads. A track
  * from the beam line keeps its azimuth; one from an interaction in material does not, and most of those end
  * downstream, where there are few hits and the pairing can be generous. Lengths in mm. */
+#define KERNEL_REGISTERS 40
 #include "algorithms/velo/leads.h"
 
 /* The sweep stops at each station that is not missing, in descending z. */
 typedef struct {
-    _Alignas(16) uint32_t station;
+    uint32_t station;
     float z, pair_angle;
     uint32_t station_before;
+    float z_before; /* of its further module */
 } Stop;
 
 typedef struct {
@@ -37,7 +39,7 @@ typedef struct {
     X(PROPERTY, float, near_z, "up to which pair_angle holds, mm", -50.0f)                                   \
     X(PROPERTY, float, far_z, "from which far_pair_angle holds, mm", 400.0f)                                 \
     X(PROPERTY, float, max_slope, "of a straight pair", 1.0f)                                                \
-    X(PROPERTY, float, max_turning_slope, "of one that turns, which must also head outwards", 0.3f)          \
+    X(PROPERTY, float, max_turning_slope, "of one that turns, which must also head outwards", 0.28f)         \
     X(PROPERTY, float, hit_tolerance, "the part of a miss's tolerance due to each hit's error, mm", 0.05f)   \
     X(PROPERTY, float, step_tolerance, "the part due to scattering, for each mm of transverse step", 0.025f) \
     X(PROPERTY, float, angle_tolerance, "the part due to scattering, for each mm in z", 0.0015f)             \
@@ -209,29 +211,38 @@ INLINE void follow_chunk(const Parameters *a, const Search *search, const Lead *
         follow(a, search, leads[k], &predictions, k, shared);
 }
 
-INLINE bool makes_pair(const Parameters *a, const Search *search, size_t before, float x, float y, float z)
+/* A hit, from the beam, with how far from it the other hit of a pair may be. */
+typedef struct {
+    float x, y, radius2;
+    float max_straight_step2, max_turning_step2;
+} Pairing;
+
+INLINE bool makes_pair(const Parameters *a, const Search *search, size_t before, Pairing hit)
 {
-    const VeloHits hits = search->hits;
-    const float step_x = hits.x[before] - search->beam.x - x, step_y = hits.y[before] - search->beam.y - y;
-    const float across = fabsf(fmaf(x, step_y, -y * step_x)), outwards = fmaf(x, step_x, y * step_y);
-    const float along = outwards + norm2(x, y), step2 = norm2(step_x, step_y), dz = hits.z[before] - z;
-    const bool is_straight = (across < a->pair_angle * along) & (step2 < square(a->max_slope * dz));
-    const bool is_turning = (across < search->stop.pair_angle * along) & (outwards > 0.0f) &
-                            (step2 < square(a->max_turning_slope * dz));
+    const float x = search->hits.x[before] - search->beam.x, y = search->hits.y[before] - search->beam.y;
+    const float across = fabsf(fmaf(hit.x, y, -hit.y * x)), along = fmaf(hit.x, x, hit.y * y);
+    const float step2 = norm2(x - hit.x, y - hit.y);
+    const bool is_straight = (across < a->pair_angle * along) & (step2 < hit.max_straight_step2);
+    const bool is_turning =
+        (across < search->stop.pair_angle * along) & (along > hit.radius2) & (step2 < hit.max_turning_step2);
     return (search->claims[before] == 0) & (is_straight | is_turning);
 }
 
 /* Past the list's end it only counts. */
 INLINE void pair_hit(const Parameters *a, const Search *search, uint32_t hit)
 {
-    const float x = search->hits.x[hit] - search->beam.x, y = search->hits.y[hit] - search->beam.y,
-                z = search->hits.z[hit];
-    const VeloArc arc = velo_arc(velo_azimuth(x, y, velo_inverse_radius(x, y)), search->stop.pair_angle);
+    const float x = search->hits.x[hit] - search->beam.x, y = search->hits.y[hit] - search->beam.y;
+    const float dz = search->stop.z_before - search->hits.z[hit], inverse_radius = velo_inverse_radius(x, y);
+    const Pairing pairing = {x, y, norm2(x, y), square(a->max_slope * dz), square(a->max_turning_slope * dz)};
+    /* The scale of velo_azimuth is finest along the axes; the margin covers its change within the arc. */
+    const float angle = search->stop.pair_angle;
+    const float scale = min_f32(fmaf(pairing.radius2, square(inverse_radius), 0.5f * angle), 1.0f);
+    const VeloArc arc = velo_arc(velo_azimuth(x, y, inverse_radius), angle * scale);
     const VeloWindow window = velo_window(search->hits.bins, search->stop.station_before, arc.first, arc.end);
     uint32_t begin = window.begin, end = window.end;
     NO_UNROLL
     for (uint32_t n_ranges = window.wrapped_end > window.station_begin ? 2 : 1; n_ranges > 0; n_ranges--) {
-        FOR_EACH_MATCH (before, begin, end, makes_pair(a, search, before, x, y, z)) {
+        FOR_EACH_MATCH (before, begin, end, makes_pair(a, search, before, pairing)) {
             const Lead lead = {hit, before, NO_INDEX, bits_put(2, LEAD_HITS)};
             const uint32_t slot = atomic_add_u32(search->n_next_leads, 1U);
             if (slot < search->max_leads)
@@ -392,10 +403,11 @@ static Status prepare(Setup *setup, const Parameters *a, Error *err)
             continue;
         const float z = 0.5f * (one + other),
                     farness = clamp_f32((z - a->near_z) / (a->far_z - a->near_z), 0, 1);
-        const uint32_t before = stations.stops[max_u32(stations.n_stops, 1) - 1].station;
+        const Stop before = stations.stops[max_u32(stations.n_stops, 1) - 1];
         stations.station_stops[station] = stations.n_stops;
         stations.stops[stations.n_stops++] =
-            (Stop){station, z, a->pair_angle + farness * (a->far_pair_angle - a->pair_angle), before};
+            (Stop){station, z, a->pair_angle + farness * (a->far_pair_angle - a->pair_angle), before.station,
+                   before.z + stations.half_depth};
         stations.half_depth = max_f32(stations.half_depth, 0.5f * fabsf(other - one));
     }
     return setup_constant(setup, ARG_stations, &stations, 1, err);

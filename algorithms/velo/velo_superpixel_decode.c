@@ -181,7 +181,7 @@ INLINE void average_clusters(const Parameters *a, uint32_t event, uint32_t n_pie
             cluster_at(a->geometry, parents[i] == i ? id : 0, fraction_of(sums.columns, sums.n_pixels),
                        fraction_of(sums.rows, sums.n_pixels));
         clusters[i] = cluster;
-        bins[i] = cluster_bin(cluster, *a->beam);
+        bins[i] = cluster_bin(cluster.id, cluster.x - a->beam->x, cluster.y - a->beam->y);
     }
 }
 

@@ -52,11 +52,18 @@ template <typename Element> INLINE Element *settled(Element *pointer)
 }
 #endif
 
-#define DEFINE_KERNEL(name, Shared, statement)                                                             \
-    extern "C" __global__ void __launch_bounds__(MAX_BLOCK_SIZE) name##_entry(const Parameters parameters) \
-    {                                                                                                      \
-        const Parameters *a = &parameters;                                                                 \
-        __shared__ Block block[1];                                                                         \
-        __shared__ Shared shared[1];                                                                       \
-        statement;                                                                                         \
+#if defined(KERNEL_REGISTERS) && !defined(__HIP__) && \
+    __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
+#define KERNEL_LIMITS __maxnreg__(KERNEL_REGISTERS)
+#else
+#define KERNEL_LIMITS __launch_bounds__(MAX_BLOCK_SIZE)
+#endif
+
+#define DEFINE_KERNEL(name, Shared, statement)                                         \
+    extern "C" __global__ void KERNEL_LIMITS name##_entry(const Parameters parameters) \
+    {                                                                                  \
+        const Parameters *a = &parameters;                                             \
+        __shared__ Block block[1];                                                     \
+        __shared__ Shared shared[1];                                                   \
+        statement;                                                                     \
     }

@@ -123,7 +123,8 @@ INLINE void lowest_of_chunk(Lowest *lowest, const uint32_t *keys)
     } while (0)
 
 /* Runs the body, in one thread, for each i in begin .. end - 1 that passes `test`, an expression of `i`
- * without branches. The CPU tests eight at once, ahead of the body, reading VECTOR_SLACK past the range. */
+ * without branches. Tests run ahead of the body; the CPU makes eight at once, reading VECTOR_SLACK past the
+ * range. */
 #define FOR_EACH_MATCH(i, begin, end, test)                                                      \
     for (uint32_t i##_first = (begin), i##_end = (end); i##_first < i##_end; i##_first += CHUNK) \
         for (uint32_t i##_bits = CHUNK_MATCHES(i, test), i;                                      \
@@ -174,10 +175,21 @@ INLINE void lowest_of_chunk(Lowest *lowest, const uint32_t *keys)
         }                                                                                          \
     } while (0)
 
-#define FOR_EACH_MATCH(i, begin, end, test)                       \
-    NO_UNROLL                                                     \
-    for (uint32_t i = (begin), i##_end = (end); i < i##_end; i++) \
-        if (test)
+/* The tests come first, or a warp would step through the body whenever any one of its threads matched. */
+#define FOR_EACH_MATCH(i, begin, end, test)                                                   \
+    NO_UNROLL                                                                                 \
+    for (uint32_t i##_first = (begin), i##_end = (end); i##_first < i##_end; i##_first += 32) \
+        NO_UNROLL                                                                             \
+    for (uint32_t i##_bits = WORD_MATCHES(i, test), i;                                        \
+         i##_bits && (i = i##_first + lowest_one(i##_bits), true); i##_bits &= i##_bits - 1)
+#define WORD_MATCHES(i, test)                                                 \
+    __extension__({                                                           \
+        uint32_t i##_found = 0;                                               \
+        NO_UNROLL                                                             \
+        for (uint32_t i = min_u32(i##_first + 32, i##_end); i-- > i##_first;) \
+            i##_found = 2 * i##_found + ((test) ? 1 : 0);                     \
+        i##_found;                                                            \
+    })
 
 #define APPEND_IF(keep, list, count, item)              \
     do {                                                \
