@@ -92,5 +92,5 @@ void call_digest(Call *call, uint32_t event, const void *data, size_t size)
 
 Bytes *call_attachment(Call *call, uint32_t event)
 {
-    return &call->stream->attachments[event];
+    return &call->stream->attachments[call->stream->events[event]];
 }

@@ -49,7 +49,26 @@ static Status reserve(Stream *stream, uint32_t index, StepProfile *profile, Erro
     return fill(stream, buffer->on_device, data->pointer, stream->options.junk, bytes, err);
 }
 
-static Status begin_pass(Stream *stream, const Slice *slice, uint32_t first, Error *err)
+/* Neighbouring events are read where they lie; scattered ones are gathered first. */
+static Status bind_source(Stream *stream, const Slice *slice, uint32_t source, ArgumentData *data, Error *err)
+{
+    const uint32_t *events = stream->events, *offsets = slice->offsets[source], count = stream->n_events;
+    uint32_t *rebased = pass_unit_offsets(stream, source, false);
+    for (uint32_t i = 0; i < count; i++)
+        rebased[i + 1] = rebased[i] + offsets[events[i] + 1] - offsets[events[i]];
+    *data = (ArgumentData){data->name,        (void *)(slice->words[source] + offsets[events[0]]),
+                           rebased[count],    LAYOUT_SHARES,
+                           {.per_unit = 256}, source};
+    if (events[count - 1] - events[0] == count - 1)
+        return STATUS_OK;
+    TRY(memory_reserve(&stream->host, data->name, data->size * sizeof(uint32_t), &data->pointer, err));
+    for (uint32_t i = 0; i < count && data->pointer; i++)
+        memcpy((uint32_t *)data->pointer + rebased[i], slice->words[source] + offsets[events[i]],
+               (rebased[i + 1] - rebased[i]) * sizeof(uint32_t));
+    return STATUS_OK;
+}
+
+static Status begin_pass(Stream *stream, const Slice *slice, Error *err)
 {
     const Plan *plan = stream->plan;
     const uint32_t count = stream->n_events;
@@ -66,15 +85,8 @@ static Status begin_pass(Stream *stream, const Slice *slice, uint32_t first, Err
     for (uint32_t i = 0; i < plan->n_buffers; i++) {
         const uint32_t source = plan->buffers[i].source;
         stream->store[i] = (ArgumentData){.name = plan->buffers[i].name};
-        if (source == NO_INDEX)
-            continue;
-        const uint32_t *offsets = slice->offsets[source] + first;
-        uint32_t *rebased = pass_unit_offsets(stream, source, false);
-        for (uint32_t event = 0; event <= count; event++)
-            rebased[event] = offsets[event] - offsets[0];
-        stream->store[i] = (ArgumentData){plan->buffers[i].name, (void *)(slice->words[source] + offsets[0]),
-                                          rebased[count],        LAYOUT_SHARES,
-                                          {.per_unit = 256},     source};
+        if (source != NO_INDEX)
+            TRY(bind_source(stream, slice, source, &stream->store[i], err));
     }
     /* From a copy, because host algorithms write their results while this one is still queued. */
     memcpy(stream->fetched_results, stream->header[0], bytes);
@@ -208,12 +220,13 @@ static void print_memory(const Stream *stream, const Node *node)
     funlockfile(stdout);
 }
 
-Status pass_run(Stream *stream, const Slice *slice, uint32_t first, uint32_t count, uint32_t room, Error *err)
+Status pass_run(Stream *stream, Part part, Error *err)
 {
     const Plan *plan = stream->plan;
-    stream->n_events = count;
-    stream->room = room;
-    TRY(begin_pass(stream, slice, first, err));
+    stream->events = part.events;
+    stream->n_events = part.count;
+    stream->room = part.room;
+    TRY(begin_pass(stream, part.slice, err));
     for (uint32_t s = 0; s < plan->n_steps; s++) {
         StepProfile unused = {0};
         TRY(stream->options.profile ? run_step_timed(stream, s, err) : run_step(stream, s, &unused, err));

@@ -23,8 +23,10 @@ struct Stream {
     StepProfile *profile;
     uint64_t *counters; /* of this pass */
     uint64_t random;
+    Bytes event_list;
 
     /* The pass in progress. Its header is every event's results, then each source's offsets. */
+    const uint32_t *events; /* their places in the slice */
     uint32_t n_events, room;
     uint32_t *header[2]; /* on the host and on the device */
     uint32_t *fetched_results;
@@ -38,9 +40,15 @@ struct Call {
     Parameters *parameters;
 };
 
+/* Some events of a slice, in ascending order. */
+typedef struct {
+    const Slice *slice;
+    uint32_t *events;
+    uint32_t count, room;
+} Part;
+
 /* Leaves the results in stream->header[0], and memory reserved. After a failure, work may still be queued. */
-Status pass_run(Stream *stream, const Slice *slice, uint32_t first, uint32_t count, uint32_t room,
-                Error *err);
+Status pass_run(Stream *stream, Part part, Error *err);
 
 /* A source's offsets within the pass. */
 uint32_t *pass_unit_offsets(const Stream *stream, uint32_t source, bool on_device);

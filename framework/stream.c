@@ -34,6 +34,7 @@ void stream_destroy(Stream *stream)
     memory_close(&stream->host);
     memory_close(&stream->device);
     wn_context_destroy(stream->context);
+    bytes_free(&stream->event_list);
     free(stream->store);
     free(stream->profile);
     free(stream->counters);
@@ -46,38 +47,43 @@ static bool fake_shortage(Stream *stream)
     return stream->options.inject_failure && stream->random >> (64 - stream->options.inject_failure) == 0;
 }
 
-static void commit(const Stream *stream, uint32_t first, SliceResults *results)
+static uint32_t *words_of(const Stream *stream, const SliceResults *results, uint32_t event)
+{
+    return results->events + (size_t)event * stream->plan->result_words;
+}
+
+static void commit(const Stream *stream, SliceResults *results)
 {
     const size_t n_words = stream->plan->result_words;
-    memcpy(results->events + first * n_words, stream->header[0],
-           stream->n_events * n_words * sizeof(uint32_t));
-    memcpy(results->digests + first, stream->digests, stream->n_events * sizeof(uint64_t));
+    for (uint32_t i = 0; i < stream->n_events; i++) {
+        memcpy(words_of(stream, results, stream->events[i]), stream->header[0] + i * n_words,
+               n_words * sizeof(uint32_t));
+        results->digests[stream->events[i]] = stream->digests[i];
+    }
     for (uint32_t i = 0; i < stream->plan->n_counters; i++)
         results->counters[i] += stream->counters[i];
 }
 
 /* Whatever an earlier slice or a failed pass attached is forgotten. */
-static void clear_attachments(Stream *stream, const SliceResults *results, uint32_t first, uint32_t count)
+static void clear_attachments(const Stream *stream, Part part)
 {
-    stream->attachments = results->attachments ? results->attachments + first : NULL;
-    for (uint32_t event = 0; stream->attachments && event < count; event++) {
-        stream->attachments[event].size = 0;
-        stream->attachments[event].failed = false;
+    for (uint32_t i = 0; stream->attachments && i < part.count; i++) {
+        stream->attachments[part.events[i]].size = 0;
+        stream->attachments[part.events[i]].failed = false;
     }
 }
 
 /* A pass, repeated for as long as the arenas can grow to hold it. */
-static Status attempt(Stream *stream, const Slice *slice, uint32_t first, uint32_t count, uint32_t room,
-                      SliceResults *results, Error *err)
+static Status attempt(Stream *stream, Part part, SliceResults *results, Error *err)
 {
     for (;;) {
-        clear_attachments(stream, results, first, count);
-        Status status = pass_run(stream, slice, first, count, room, err);
-        if (status == STATUS_OK && count > 1 && fake_shortage(stream))
+        clear_attachments(stream, part);
+        Status status = pass_run(stream, part, err);
+        if (status == STATUS_OK && part.count > 1 && fake_shortage(stream))
             status = STATUS_NO_MEMORY;
         Error later;
         if (status == STATUS_OK) {
-            commit(stream, first, results);
+            commit(stream, results);
         } else if (wn_synchronize(stream->context, &later) != STATUS_OK && status == STATUS_NO_MEMORY) {
             status = FAIL(err, "%s", later.message);
         }
@@ -88,34 +94,33 @@ static Status attempt(Stream *stream, const Slice *slice, uint32_t first, uint32
     }
 }
 
-static Status run_events(Stream *stream, const Slice *slice, uint32_t first, uint32_t count, uint32_t room,
-                         SliceResults *results, Error *err)
+/* Uses up the part's list of events. */
+static Status run_part(Stream *stream, Part part, SliceResults *results, Error *err)
 {
-    const size_t n_words = stream->plan->result_words;
-    const Status status =
-        room > MAX_ROOM ? STATUS_NO_MEMORY : attempt(stream, slice, first, count, room, results, err);
-    if (status == STATUS_NO_MEMORY && count == 1) {
-        const Events event = {.results = results->events + first * n_words};
-        memset(event.results, 0, n_words * sizeof(uint32_t));
+    const Status status = part.room > MAX_ROOM ? STATUS_NO_MEMORY : attempt(stream, part, results, err);
+    if (status == STATUS_NO_MEMORY && part.count == 1) {
+        const Events event = {.results = words_of(stream, results, part.events[0])};
+        memset(event.results, 0, stream->plan->result_words * sizeof(uint32_t));
         event_mark(event, 0, MARK_NO_MEMORY);
-        results->digests[first] = 0;
-        clear_attachments(stream, results, first, 1);
+        results->digests[part.events[0]] = 0;
+        clear_attachments(stream, part);
         return STATUS_OK;
     }
     if (status == STATUS_NO_MEMORY) {
+        const uint32_t half = part.count / 2;
         results->n_splits++;
-        TRY(run_events(stream, slice, first, count / 2, room, results, err));
-        return run_events(stream, slice, first + count / 2, count - count / 2, room, results, err);
+        TRY(run_part(stream, (Part){part.slice, part.events, half, part.room}, results, err));
+        return run_part(stream, (Part){part.slice, part.events + half, part.count - half, part.room}, results,
+                        err);
     }
     TRY(status);
-    for (uint32_t begin = first, end; begin < first + count; begin = end + 1) {
-        for (end = begin; end < first + count && results->events[end * n_words + RESULT_NEEDS_ROOM];)
-            end++;
-        results->n_reruns += end - begin;
-        if (end > begin)
-            TRY(run_events(stream, slice, begin, end - begin, room * ROOM_FACTOR, results, err));
-    }
-    return STATUS_OK;
+    /* All in one pass: on a GPU a pass takes as long for one event as for hundreds. */
+    Part again = {part.slice, part.events, 0, part.room * ROOM_FACTOR};
+    for (uint32_t i = 0; i < part.count; i++)
+        if (words_of(stream, results, part.events[i])[RESULT_NEEDS_ROOM])
+            again.events[again.count++] = part.events[i];
+    results->n_reruns += again.count;
+    return again.count ? run_part(stream, again, results, err) : STATUS_OK;
 }
 
 Status stream_run(Stream *stream, const Slice *slice, SliceResults *results, Error *err)
@@ -124,8 +129,17 @@ Status stream_run(Stream *stream, const Slice *slice, SliceResults *results, Err
     results->n_splits = results->n_reruns = 0;
     for (uint32_t i = 0; i < stream->plan->n_counters; i++)
         results->counters[i] = 0;
-    for (uint32_t first = 0; first < slice->n_events; first += most)
-        TRY(run_events(stream, slice, first, min_u32(most, slice->n_events - first), 1, results, err));
+    stream->attachments = results->attachments;
+    stream->event_list.size = 0;
+    uint32_t *events = bytes_extend(&stream->event_list, most * sizeof *events);
+    if (!events)
+        return FAIL_NO_MEMORY(err);
+    for (uint32_t first = 0; first < slice->n_events; first += most) {
+        const Part part = {slice, events, min_u32(most, slice->n_events - first), 1};
+        for (uint32_t i = 0; i < part.count; i++)
+            events[i] = first + i;
+        TRY(run_part(stream, part, results, err));
+    }
     return STATUS_OK;
 }
 
