@@ -12,6 +12,9 @@
 #define SCIFI_MIDDLE_Z 8520.0f
 /* Near the axis, the kick over the bend. */
 #define MAGNET_KICK 1.23f
+/* The slopes of tracks that can enter. */
+#define MAGNET_MAX_TX 0.36f
+#define MAGNET_MAX_TY 0.28f
 
 typedef struct {
     float x, y, tx, ty; /* at z = 0 */
@@ -69,6 +72,7 @@ typedef struct {
 
 INLINE float add_terms(float sum, const float *table, const float *terms, uint32_t count)
 {
+    UNROLL
     for (uint32_t i = 0; i < count; i++)
         sum = fmaf(table[i], terms[i], sum);
     return sum;
@@ -90,8 +94,8 @@ INLINE float magnet_series(const float *table, const MagnetTerms *t)
 INLINE ScifiPath magnet_cross(TrackLine line, float kick)
 {
     /* The tables are for tracks from the origin: take the one that meets this one in the magnet. */
-    const float tx = clamp_f32(fmaf(line.x, 1.0f / MAGNET_MIDDLE_Z, line.tx), -0.36f, 0.36f);
-    const float ty = clamp_f32(fmaf(line.y, 1.0f / MAGNET_MIDDLE_Z, line.ty), -0.28f, 0.28f);
+    const float tx = clamp_f32(fmaf(line.x, 1.0f / MAGNET_MIDDLE_Z, line.tx), -MAGNET_MAX_TX, MAGNET_MAX_TX);
+    const float ty = clamp_f32(fmaf(line.y, 1.0f / MAGNET_MIDDLE_Z, line.ty), -MAGNET_MAX_TY, MAGNET_MAX_TY);
     const float known_kick = clamp_f32(kick, -1.2f, 1.2f);
     const float a = tx * tx, b = tx * known_kick, c = known_kick * known_kick;
     const MagnetTerms terms = {{a, b, c},
@@ -124,15 +128,22 @@ INLINE float bend_q_over_p(float bend, float polarity)
     return -1e-3f * polarity * (bend < 0.0f ? min_f32(bend, -1e-4f) : max_f32(bend, 1e-4f));
 }
 
-INLINE float fringe_series(const float *table, float tx2, float ty2)
+INLINE float fringe_series(const float *table, TrackLine line)
 {
+    const float tx2 = square(line.tx), ty2 = min_f32(square(line.ty), square(MAGNET_MAX_TY));
     return fmaf(ty2, fmaf(ty2, table[3], table[2]), fmaf(tx2, table[1], table[0]));
 }
 
 /* How far the fringe field has moved a track of bend 1 from its line, at a z in the UT. */
 INLINE float fringe_shift(TrackLine line, float z)
 {
-    const float tx2 = square(line.tx), ty2 = min_f32(square(line.ty), 0.08f), dz = z - UT_MIDDLE_Z;
-    return fmaf(dz, fmaf(dz, fringe_series(FRINGE_X2, tx2, ty2), fringe_series(FRINGE_X1, tx2, ty2)),
-                fringe_series(FRINGE_X0, tx2, ty2));
+    const float dz = z - UT_MIDDLE_Z;
+    return fmaf(dz, fmaf(dz, fringe_series(FRINGE_X2, line), fringe_series(FRINGE_X1, line)),
+                fringe_series(FRINGE_X0, line));
+}
+
+/* And by how much it has changed its tx. */
+INLINE float fringe_turn(TrackLine line, float z)
+{
+    return fmaf(2.0f * (z - UT_MIDDLE_Z), fringe_series(FRINGE_X2, line), fringe_series(FRINGE_X1, line));
 }
