@@ -39,3 +39,10 @@ Status setup_calo_geometry(Setup *setup, uint32_t constant, Error *err)
     return calo ? keep(setup, constant, calo, geometry_read_calo(setup_geometry(setup), calo, err), err)
                 : FAIL_NO_MEMORY(err);
 }
+
+Status setup_polarity(Setup *setup, uint32_t constant, Error *err)
+{
+    float polarity;
+    TRY(geometry_read_polarity(setup_geometry(setup), &polarity, err));
+    return setup_constant(setup, constant, &polarity, 1, err);
+}

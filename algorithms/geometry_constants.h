@@ -8,3 +8,5 @@ Status setup_ut_geometry(Setup *setup, uint32_t constant, Error *err);
 Status setup_scifi_geometry(Setup *setup, uint32_t constant, Error *err);
 Status setup_muon_geometry(Setup *setup, uint32_t constant, Error *err);
 Status setup_calo_geometry(Setup *setup, uint32_t constant, Error *err);
+/* A float: -1 if the field points down, +1 if up. */
+Status setup_polarity(Setup *setup, uint32_t constant, Error *err);

@@ -199,6 +199,13 @@ INLINE void lowest_of_chunk(Lowest *lowest, const uint32_t *keys)
 
 #endif
 
+/* The place of a new item in a list that threads add to in no particular order. `count`, in shared memory,
+ * goes on past `limit`; the element at `limit` is a spare that takes whatever does not fit. */
+INLINE uint32_t next_slot(uint32_t *count, uint32_t limit)
+{
+    return min_u32(atomic_add_u32(count, 1U), limit);
+}
+
 INLINE uint32_t chunk_size(uint32_t first, uint32_t count)
 {
     return CHUNK == 1 ? 1 : min_u32(CHUNK, count - first);
