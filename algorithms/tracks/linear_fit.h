@@ -65,12 +65,16 @@ INLINE void linear_fit_add(LinearFit *fit, uint32_t n, const Expectation *e, con
     }
 }
 
-/* -2 log of a miss's likelihood, less a constant; good to 0.06. */
+/* Within 0.06 of the logarithm of a positive value: a float's bits rise nearly as that does. */
+INLINE float rough_log(float value)
+{
+    return (float)((int32_t)float_bits(value) - 0x3F800000) * (0.693147f / 8388608.0f);
+}
+
+/* -2 log of a miss's likelihood, less a constant. */
 INLINE float miss_cost(float miss, float variance)
 {
-    /* A float's bits rise nearly as its logarithm does. */
-    const float log_variance = (float)((int32_t)float_bits(variance) - 0x3F800000) * (0.693147f / 8388608.0f);
-    return square(miss) / variance + log_variance;
+    return square(miss) / variance + rough_log(variance);
 }
 
 /* A key that orders by a cost, within +-64 and to 1/32, and then by an index below 2^20. Never NO_KEY. */

@@ -2,8 +2,7 @@
  * is followed through the other layers, and the track keeps its likeliest. A track that has no good one then
  * tries the first layer's hits. Lengths in mm, momenta in MeV. */
 #include "algorithms/tracks/ut_follow.h"
-#include "algorithms/velo/hits.h"
-#include "algorithms/velo/tracks.h"
+#include "algorithms/tracks/velo_exit.h"
 
 typedef struct {
     uint32_t track, hit;
@@ -31,7 +30,7 @@ typedef struct {
     X(PROPERTY, float, hole_radius, "tracks closer than this to the axis pass no sensor, mm", 30.0f)   \
     X(PROPERTY, float, exit_length,                                                                    \
       "a track's direction is from about this much of its end in the VELO, mm", 120.0f)                \
-    X(PROPERTY, float, velo_hit_error, "mm", 0.014f)                                                   \
+    X(PROPERTY, float, velo_hit_error, "mm", 0.012f)                                                   \
     X(PROPERTY, float, hit_error, "mm", 0.055f)                                                        \
     X(PROPERTY, float, y_tolerance, "beyond a strip's ends, besides scattering, mm", 1.0f)             \
     X(PROPERTY, float, miss_cost, "of a layer without a hit; a hit costs chi2 + log(variance / mm^2)", \
@@ -54,21 +53,13 @@ typedef struct {
     uint32_t max_starts, max_candidates; /* each list has a spare element for what does not fit */
 } Search;
 
-/* The track's last hits know its direction better than its fit at the beam, which all its scattering blurs.
- */
-INLINE VeloExit velo_exit(const Parameters *a, VeloHits hits, const uint32_t *track_hits, uint32_t n_hits)
+INLINE VeloExit velo_exit(const Parameters *a, VeloHits hits, const uint32_t *track_hits,
+                          const VeloTrack *track)
 {
-    const uint32_t last = track_hits[n_hits - 1];
-    uint32_t place = n_hits - 2;
-    NO_UNROLL
-    while (place > 0 && hits.z[last] - hits.z[track_hits[place]] < a->exit_length)
-        place--;
-    const uint32_t earlier = track_hits[place];
-    const float inverse_length = 1.0f / max_f32(hits.z[last] - hits.z[earlier], 1.0f);
-    const VeloExit exit = {line_through(hits.x[last], hits.y[last], hits.z[last],
-                                        (hits.x[last] - hits.x[earlier]) * inverse_length,
-                                        (hits.y[last] - hits.y[earlier]) * inverse_length),
-                           2.0f * square(a->velo_hit_error * inverse_length)};
+    const uint32_t *own = track_hits + track->first_hit;
+    const float length = clamp_f32(hits.z[own[track->n_hits - 1]] - hits.z[own[0]], 1.0f, a->exit_length);
+    const VeloExit exit = {velo_exit_line(hits, track_hits, track, a->exit_length),
+                           2.0f * square(a->velo_hit_error / length)};
     return exit;
 }
 
@@ -89,7 +80,7 @@ INLINE void list_reaching(const Parameters *a, uint32_t event, const Search *sea
     block_barrier();
     FOR_EACH_THREAD (i, 0, shared->n_reaching) {
         const VeloTrack *track = &tracks[search->reaching[i]];
-        search->exits[search->reaching[i]] = velo_exit(a, hits, track_hits + track->first_hit, track->n_hits);
+        search->exits[search->reaching[i]] = velo_exit(a, hits, track_hits, track);
     }
 }
 
@@ -104,14 +95,12 @@ INLINE void list_starts(const Parameters *a, const Search *search, uint32_t trac
     const float reach = fmaf(max_bend, shift, UT_LAYER_DEPTH * fabsf(line.tx));
     const float x0 = fmaf(-a->geometry->layer_dxdy[layer], y, line_x(line, z));
     const float y_per_miss = UT_Y_SCATTER / shift;
-    const uint32_t end = hits.bins[ut_bin(layer, x0 + reach) + 1];
-    NO_UNROLL
-    for (uint32_t hit = hits.bins[ut_bin(layer, x0 - reach)]; hit < end; hit++) {
-        const float miss = fabsf(hits.x[hit] - x0);
-        if ((miss < reach) & ut_strip_covers(hits, hit, y, fmaf(miss, y_per_miss, a->y_tolerance))) {
-            const Start start = {track, hit};
-            search->starts[min_u32(atomic_add_u32(n_starts, 1U), search->max_starts)] = start;
-        }
+    FOR_EACH_MATCH (
+        hit, hits.bins[ut_bin(layer, x0 - reach)], hits.bins[ut_bin(layer, x0 + reach) + 1],
+        (fabsf(hits.x[hit] - x0) < reach) &
+            ut_strip_covers(hits, hit, y, fmaf(fabsf(hits.x[hit] - x0), y_per_miss, a->y_tolerance))) {
+        const Start start = {track, hit};
+        search->starts[next_slot(n_starts, search->max_starts)] = start;
     }
 }
 
@@ -137,7 +126,7 @@ INLINE void keep_candidates(const Parameters *a, const Search *search, const Sta
     for (uint32_t k = 0; k < count; k++) {
         if (chunk->n_hits[k] < 3 || !(chunk->cost[k] < a->max_cost))
             continue;
-        const uint32_t slot = min_u32(atomic_add_u32(&shared->n_candidates, 1U), search->max_candidates);
+        const uint32_t slot = next_slot(&shared->n_candidates, search->max_candidates);
         UtCandidate *candidate = &search->candidates[slot];
         const uint32_t key = cost_key(chunk->cost[k], starts[k].hit);
         candidate->key = key;
