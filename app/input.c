@@ -115,6 +115,8 @@ static const char *next_name(Pool *pool, const char **text, const char *separato
 static Status add_listed(Input *input, const char *list, const char *text, Error *err)
 {
     const uint32_t n_before = input->n_files;
+    if (!pool_append_text(&input->pool, &input->lists, &input->n_lists, list))
+        return FAIL_NO_MEMORY(err);
     for (int line = 1; *text; line++) {
         const char *path = next_name(&input->pool, &text, "\r\n");
         if (!path || (path[0] && path[0] != '#'))

@@ -23,6 +23,8 @@ typedef struct {
     const char **paths;
     uint64_t *sizes;
     uint32_t n_files;
+    const char **lists; /* the files that named some of them */
+    uint32_t n_lists;
     Pool pool;
 
     InputReader reader;

@@ -44,10 +44,9 @@ static Status refuse_overwriting(const Run *run, const char *flag, const char *p
     if (!path)
         return STATUS_OK;
     const RunSettings *settings = &run->settings;
-    bool is_read = file_is_same(path, settings->mdf) ||
-                   (strchr(settings->sequence, '.') && file_is_same(path, settings->sequence));
-    for (uint32_t i = 0; i < run->input.n_files; i++)
-        is_read |= file_is_same(path, run->input.paths[i]);
+    bool is_read = file_is_among(path, run->input.paths, run->input.n_files) ||
+                   file_is_among(path, run->input.lists, run->input.n_lists) ||
+                   file_is_among(path, run->sequence.files, run->sequence.n_files);
     for (int i = 0; settings->geometry && i < N_GEOMETRY_FILES; i++) {
         char file[2 * PATH_MAX];
         snprintf(file, sizeof file, "%s/%s", settings->geometry, GEOMETRY_FILE_NAMES[i]);

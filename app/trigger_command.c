@@ -120,8 +120,9 @@ static void print_start(const Run *run)
 static Status write_configuration(const Run *run, Error *err)
 {
     const char *path = "config.json";
-    if (file_is_same(path, run->settings.sequence))
-        return FAIL_USAGE(err, "--write-configuration would overwrite %s, the sequence itself", path);
+    if (file_is_among(path, run->sequence.files, run->sequence.n_files))
+        return FAIL_USAGE(err, "--write-configuration would overwrite %s, which the sequence is read from",
+                          path);
     cJSON *document = plan_to_json(&run->plan);
     const Status status = json_write(document, path, err);
     cJSON_Delete(document);

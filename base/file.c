@@ -79,6 +79,14 @@ bool file_is_same(const char *path, const char *other)
     return strcmp(basename(one), basename(two)) == 0 && is_same_node(dirname(one), dirname(two));
 }
 
+bool file_is_among(const char *path, const char *const *others, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (file_is_same(path, others[i]))
+            return true;
+    return false;
+}
+
 Status output_file_open(OutputFile *file, const char *path, Error *err)
 {
     *file = (OutputFile){.descriptor = -1};

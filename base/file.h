@@ -14,6 +14,7 @@ Status file_read_text(const char *path, size_t limit, Bytes *out, Error *err);
 Status file_write(const char *path, const void *data, size_t size, Error *err);
 /* Whether both paths lead to one file, existing or about to be made. */
 bool file_is_same(const char *path, const char *other);
+bool file_is_among(const char *path, const char *const *others, size_t count);
 
 typedef struct {
     int descriptor;

@@ -40,6 +40,17 @@ void *pool_grow(Pool *pool, const void *array, size_t count, size_t size)
     return larger;
 }
 
+bool pool_append_text(Pool *pool, const char ***texts, uint32_t *count, const char *text)
+{
+    const char **larger = pool_grow(pool, *texts, *count, sizeof *larger),
+               *copy = pool_text(pool, "%s", text);
+    if (!larger || !copy)
+        return false;
+    larger[(*count)++] = copy;
+    *texts = larger;
+    return true;
+}
+
 void pool_free(Pool *pool)
 {
     for (size_t i = 0; i < pool->blocks.size / sizeof(void *); i++)

@@ -282,6 +282,9 @@ static Status load_file(Loader *loader, const char *path, Error *err)
 {
     /* Built-in sequences are known by their names, not by where they were built. */
     const char *origin = loader->built_in || !strrchr(path, '/') ? path : strrchr(path, '/') + 1;
+    Sequence *sequence = loader->sequence;
+    if (!pool_append_text(&sequence->pool, &sequence->files, &sequence->n_files, path))
+        return FAIL_NO_MEMORY(err);
     Bytes text = {0};
     Status status = file_read_text(path, MAX_FILE_BYTES, &text, err);
     if (status == STATUS_OK) {

@@ -35,7 +35,10 @@ typedef struct {
     const char *name, *description;
     const Entry *entries[N_SECTIONS];
     uint32_t n_entries[N_SECTIONS];
-    Pool pool; /* empty in the generated tables */
+    /* These are empty in the generated tables. */
+    Pool pool;
+    const char **files; /* that it was read from */
+    uint32_t n_files;
 } Sequence;
 
 const Entry *sequence_find(const Sequence *sequence, Section section, const char *name);
