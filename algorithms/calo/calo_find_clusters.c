@@ -55,8 +55,11 @@ INLINE CaloCluster make_cluster(const Parameters *a, const int16_t *adc, uint32_
 
 INLINE void calo_find_clusters(const Parameters *a, uint32_t event, Block *block, Shared *shared)
 {
-    if (a->n_ecal_cells[event] == 0)
+    if (a->n_ecal_cells[event] == 0) {
+        if (thread_index() == 0)
+            a->n_ecal_clusters[event] = 0;
         return;
+    }
     const int16_t *adc = CALO_DIGITS_OF(a, event);
     if (thread_index() == 0)
         shared->n_high = 0;

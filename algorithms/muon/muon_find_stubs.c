@@ -113,8 +113,11 @@ INLINE bool is_beaten(const Candidate *candidates, uint32_t count, uint32_t inde
 INLINE void muon_find_stubs(const Parameters *a, uint32_t event, Block *block, NoShared *shared)
 {
     const MuonHits hits = MUON_HITS_OF(a, event);
-    if (hits.count == 0)
+    if (hits.count == 0) {
+        if (thread_index() == 0)
+            a->n_muon_stubs[event] = 0;
         return;
+    }
     Candidate *candidates = SHARE(a->stub_candidates, event);
     const uint32_t first_seed = muon_station_begin(&hits, LAST_STATION),
                    capacity = CAPACITY(a->stub_candidates, event);

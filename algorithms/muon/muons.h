@@ -10,7 +10,7 @@ typedef struct {
 } MuonId;
 
 /* A cut on the score that keeps 97 % of the muons that isMuon accepts. */
-#define MUON_USUAL_SCORE 0.05f
+#define MUON_USUAL_SCORE 0.02f
 
 #define MUON_IDS(X, KIND)                                \
     X(KIND, MuonId, muon_ids, "one for each long track") \

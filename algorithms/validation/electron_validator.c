@@ -5,6 +5,7 @@
 #include "algorithms/validation/long_truth.h"
 
 #include <cJSON.h>
+#include <stdlib.h>
 
 #define PARAMETERS(X) \
     LONG_TRUTH(X)     \
@@ -33,11 +34,23 @@ static void add(uint64_t *counters, int distribution, double value)
     distribution_add(counters + DISTRIBUTIONS + distribution * DISTRIBUTION_COUNTERS, RANGE, value);
 }
 
+/* A hadron's track may also match an electron that it knocked out; and an electron's likewise, so take the
+ * fastest match. */
+static const TruthParticle *true_electron(const LongTruth *truth, uint32_t track)
+{
+    const TruthParticle *fastest = NULL;
+    for (uint32_t i = 0; i < truth->tracks[track].n_particles; i++) {
+        const TruthParticle *particle = &truth->particles[truth->tracks[track].particles[i]];
+        fastest = !fastest || particle->p > fastest->p ? particle : fastest;
+    }
+    return fastest && abs(fastest->pid) == TRUE_ELECTRON ? fastest : NULL;
+}
+
 static Status check_event(const Parameters *a, const LongTruth *truth, void *counters, Error *err)
 {
     for (uint32_t t = 0; t < a->n_electron_ids[truth->event]; t++) {
         const ElectronId *id = SHARE(a->electron_ids, truth->event) + t;
-        const TruthParticle *electron = long_truth_particle(truth, t, TRUE_ELECTRON);
+        const TruthParticle *electron = true_electron(truth, t);
         count(counters, electron ? ELECTRONS : truth->tracks[t].n_particles ? OTHERS : GHOSTS, id);
         if (electron && electron->from_beauty)
             count(counters, B_ELECTRONS, id);
