@@ -130,7 +130,12 @@ function(winnow_add_kernels target)
   foreach(level ${CPU_LEVELS})
     winnow_add_kernel_objects(${target} ${level} ${sources})
     target_compile_definitions(${target}_${level} PRIVATE DIALECT_CPU_LEVEL=CPU_${level})
-    target_compile_options(${target}_${level} PRIVATE $<$<CONFIG:Release>:-O3> ${CPU_FLAGS_${level}})
+    # Where vector code cannot pay, a lighter optimisation saves most of the build's time.
+    set(optimisation -O3)
+    if(WINNOW_SANITIZE OR (level STREQUAL "BASELINE" AND AVX2 IN_LIST CPU_LEVELS))
+      set(optimisation -O1)
+    endif()
+    target_compile_options(${target}_${level} PRIVATE "$<$<CONFIG:Release>:${optimisation}>" ${CPU_FLAGS_${level}})
   endforeach()
 endfunction()
 

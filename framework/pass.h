@@ -31,7 +31,7 @@ struct Stream {
     uint32_t *header[2]; /* on the host and on the device */
     uint32_t *fetched_results;
     uint64_t *digests;
-    Bytes *attachments; /* the caller's, from the pass's first event on */
+    Bytes *attachments; /* the caller's, for the whole slice */
 };
 
 struct Call {

@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+enum { SHARED_PERCENT = 44 };
+
 typedef struct {
     Context base;
     GPU(Stream_t) stream;
@@ -182,7 +184,8 @@ static Status kernel_load(Device *device, void *module, const char *name, void *
     TRY(select_device(device, err));
     TRY(check(gpu_module_function(&function, module, entry), err));
     *out = function;
-    return STATUS_OK;
+    /* Kernels share a multiprocessor only if they divide its memory alike between shared and cache. */
+    return check(gpu_keep_shared(function, SHARED_PERCENT), err);
 }
 
 static Status launch(Context *context, void *kernel, Grid grid, const void *parameters, size_t bytes,

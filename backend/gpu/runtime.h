@@ -16,6 +16,7 @@ typedef hipFunction_t GpuFunction;
 #define gpu_module_load hipModuleLoadData
 #define gpu_module_unload hipModuleUnload
 #define gpu_module_function hipModuleGetFunction
+#define gpu_keep_shared(function, percent) hipSuccess /* AMD's shared memory is apart from its cache */
 #define gpu_launch hipModuleLaunchKernel
 
 #else
@@ -35,6 +36,8 @@ typedef CUfunction GpuFunction;
 #define gpu_module_load(...) ((cudaError_t)cuModuleLoadData(__VA_ARGS__))
 #define gpu_module_unload(...) ((cudaError_t)cuModuleUnload(__VA_ARGS__))
 #define gpu_module_function(...) ((cudaError_t)cuModuleGetFunction(__VA_ARGS__))
+#define gpu_keep_shared(function, percent) \
+    ((cudaError_t)cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, percent))
 #define gpu_launch(...) ((cudaError_t)cuLaunchKernel(__VA_ARGS__))
 
 #endif
