@@ -9,8 +9,8 @@ typedef struct {
     float score;      /* 0 to 1, higher for muons; 0 unless is_muon */
 } MuonId;
 
-/* A cut on the score that keeps 97 % of the muons that isMuon accepts. */
-#define MUON_USUAL_SCORE 0.02f
+/* A cut on the score that halves the false muons of isMuon. */
+#define MUON_USUAL_SCORE 0.016f
 
 #define MUON_IDS(X, KIND)                                \
     X(KIND, MuonId, muon_ids, "one for each long track") \
