@@ -127,34 +127,34 @@ INLINE void window_open(Window *window, const Fan *fan, ScifiHits hits, uint32_t
         window->x[j] = parabola_through(low, high, fan->x[j][0], fan->x[j][1], fan->x[j][2]);
 }
 
+/* How many of a station's two x layers may have a hit. */
+INLINE uint32_t station_hits(const Window *window, const Occupancy *occupancy, uint32_t station, float u, float reach)
+{
+    const uint32_t half = window->zone % 2, i = 2 * station;
+    return occupancy_near(occupancy, 2 * x_layer(i) + half, parabola_at(window->x[i], u), reach) +
+           occupancy_near(occupancy, 2 * x_layer(i + 1) + half, parabola_at(window->x[i + 1], u), reach);
+}
+
 /* For the CHUNK hits from `first` on: their kicks, and how many x layers may have a hit for them, or 0 if
  * they make no lead. */
 INLINE void sieve_in_x(const Window *window, ScifiHits hits, uint32_t first, const Occupancy *occupancy,
                        Sieve sieve, float *kicks, uint32_t *n_hits)
 {
     const uint32_t half = window->zone % 2;
-    const bool is_first = window->zone / 2 == x_layer(MIDDLE_FIRST);
-    const uint32_t partner = is_first ? MIDDLE_LAST : MIDDLE_FIRST;
-    const Parabola partner_x = is_first ? window->x[MIDDLE_LAST] : window->x[MIDDLE_FIRST];
+    const float *x = hits.x + first;
+    /* A hit of the station's last layer that has a partner in its first is found from that partner. */
+    const uint32_t most_partners = window->zone / 2 == x_layer(MIDDLE_FIRST);
+    const uint32_t partner = most_partners ? MIDDLE_LAST : MIDDLE_FIRST;
+    const Parabola partner_x = most_partners ? window->x[MIDDLE_LAST] : window->x[MIDDLE_FIRST];
     FOR_EACH_IN_CHUNK (k) {
-        const float u = hits.x[first + k] - window->middle, kick = parabola_at(window->kick, u);
-        const float scatter = fabsf(kick) * (sieve.tolerance / MAGNET_KICK),
-                    reach = scatter + SIEVE_HIT_TOLERANCE;
-        uint32_t in_station[SCIFI_STATIONS] = {0, 0, 0};
-        UNROLL
-        for (uint32_t j = 0; j < X_LAYERS; j++)
-            if (j / 2 != 1)
-                in_station[j / 2] +=
-                    occupancy_near(occupancy, 2 * x_layer(j) + half, parabola_at(window->x[j], u), reach);
-        const uint32_t has_partner =
-            occupancy_near(occupancy, 2 * x_layer(partner) + half, parabola_at(partner_x, u),
-                           fmaf(SIEVE_STATION_SHARE, scatter, SIEVE_HIT_TOLERANCE));
-        const uint32_t count = 1 + has_partner + in_station[0] + in_station[2];
-        /* A hit of the last layer with a partner is found from that partner. */
-        const bool is_lead = (in_station[0] > 0) & (in_station[2] > 0) & (count >= sieve.min_x_hits) &
-                             (is_first | !has_partner);
+        const float u = x[k] - window->middle, kick = parabola_at(window->kick, u);
+        const float scatter = fabsf(kick) * (sieve.tolerance / MAGNET_KICK), reach = scatter + SIEVE_HIT_TOLERANCE;
+        const uint32_t before = station_hits(window, occupancy, 0, u, reach), behind = station_hits(window, occupancy, 2, u, reach);
+        const uint32_t n_partners = occupancy_near(occupancy, 2 * x_layer(partner) + half, parabola_at(partner_x, u),
+                                                    fmaf(SIEVE_STATION_SHARE, scatter, SIEVE_HIT_TOLERANCE));
+        const uint32_t count = 1 + n_partners + before + behind;
         kicks[k] = kick;
-        n_hits[k] = is_lead ? count : 0;
+        n_hits[k] = (min_u32(before, behind) > 0) & (count >= sieve.min_x_hits) & (n_partners <= most_partners) ? count : 0;
     }
 }
 

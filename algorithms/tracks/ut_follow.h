@@ -155,7 +155,7 @@ INLINE void ut_take_hits(UtChunk *c, UtHits hits, const UtAim *aim, uint32_t ste
     }
     FOR_EACH_IN_CHUNK (k) {
         const float cost = step == 0 ? 0.0f : miss_cost(misses[k], aim->shift.variance[k]);
-        const bool is_taken = (found[k] != NO_INDEX) & (cost < model.miss_cost);
+        const bool is_taken = (found[k] == NO_INDEX ? HUGE_F : cost) < model.miss_cost;
         weights[k] = is_taken ? 1.0f / aim->shift.variance[k] : 0.0f;
         found[k] = is_taken ? found[k] : NO_INDEX;
         c->chi2[k] = fmaf(square(misses[k]), weights[k], c->chi2[k]);
