@@ -234,6 +234,6 @@ static void set_sizes(Call *call, const Parameters *a)
         call_size_like(call, column, ARG_scifi_banks, 2.0 * a->events.room, VECTOR_SLACK);
 }
 
-ALGORITHM(scifi_decode, PARAMETERS, .description = "Makes SciFi hits, by zone and x", .prepare = prepare,
-          .set_sizes = set_sizes)
+ALGORITHM(scifi_decode, PARAMETERS, .description = "Makes SciFi hits, by zone and x", .block_dim = 384,
+          .prepare = prepare, .set_sizes = set_sizes)
 #endif

@@ -178,6 +178,6 @@ static void set_sizes(Call *call, const Parameters *a)
         call_size_like(call, column, ARG_ut_banks, 2, VECTOR_SLACK);
 }
 
-ALGORITHM(ut_decode, PARAMETERS, .description = "Makes UT hits, by layer and x", .prepare = prepare,
-          .set_sizes = set_sizes)
+ALGORITHM(ut_decode, PARAMETERS, .description = "Makes UT hits, by layer and x", .block_dim = 256,
+          .prepare = prepare, .set_sizes = set_sizes)
 #endif
