@@ -33,7 +33,6 @@ typedef struct {
     LeadPaths paths;
     LinearFit fit;
     float chi2[CHUNK], cost[CHUNK];
-    uint32_t hits[SCIFI_LAYERS][CHUNK]; /* NO_INDEX for none */
 } ForwardChunk;
 
 /* Where the chunk's tracks are expected in a layer, and the two hits nearest to that. */
@@ -107,7 +106,7 @@ INLINE float best_cost(const ScifiAim *aim, size_t k, float x, float variance, S
 }
 
 /* `choices` are 0 or 1 for one of the aim's hits, or 2 for none. */
-INLINE void scifi_take_hits(ForwardChunk *c, const ScifiAim *aim, const uint32_t *choices, uint32_t layer,
+INLINE void scifi_take_hits(ForwardChunk *c, const ScifiAim *aim, const uint32_t *choices, uint32_t *taken,
                             ScifiModel model)
 {
     float misses[CHUNK], weights[CHUNK];
@@ -119,7 +118,7 @@ INLINE void scifi_take_hits(ForwardChunk *c, const ScifiAim *aim, const uint32_t
         weights[k] = choices[k] < 2 ? 1.0f / aim->shift.variance[k] : 0.0f;
         c->chi2[k] = fmaf(square(misses[k]), weights[k], c->chi2[k]);
         c->cost[k] += choices[k] < 2 ? cost : model.miss_cost;
-        c->hits[layer][k] = choices[k] == 0 ? hit_0 : choices[k] == 1 ? hit_1 : NO_INDEX;
+        taken[k] = choices[k] == 0 ? hit_0 : choices[k] == 1 ? hit_1 : NO_INDEX;
     }
     linear_fit_add(&c->fit, SCIFI_UNKNOWNS, &aim->shift, misses, weights);
 }
@@ -160,8 +159,10 @@ INLINE void choose_alone(const ScifiAim *aim, ScifiModel model, uint32_t *choice
     }
 }
 
-/* The chunk's paths are set. */
-INLINE void forward_follow(ForwardChunk *c, ScifiHits hits, const ScifiGeometry *geometry, ScifiModel model)
+/* The chunk's paths are set. `taken` gets each layer's hit, or NO_INDEX; it is no part of the chunk, which a
+ * GPU could then not keep in registers. */
+INLINE void forward_follow(ForwardChunk *c, uint32_t taken[SCIFI_LAYERS][CHUNK], ScifiHits hits,
+                           const ScifiGeometry *geometry, ScifiModel model)
 {
     linear_fit_clear(&c->fit, SCIFI_UNKNOWNS);
     FOR_EACH_IN_CHUNK (k) {
@@ -177,10 +178,10 @@ INLINE void forward_follow(ForwardChunk *c, ScifiHits hits, const ScifiGeometry 
         scifi_aim(c, hits, geometry, LAYER_PAIRS[pair][0], model, &first);
         scifi_aim(c, hits, geometry, LAYER_PAIRS[pair][1], model, &second);
         choose_with_partner(&first, &second, model, choices);
-        scifi_take_hits(c, &first, choices, LAYER_PAIRS[pair][0], model);
+        scifi_take_hits(c, &first, choices, taken[LAYER_PAIRS[pair][0]], model);
         linear_fit_expect(&c->fit, SCIFI_UNKNOWNS, &second.shift);
         choose_alone(&second, model, choices);
-        scifi_take_hits(c, &second, choices, LAYER_PAIRS[pair][1], model);
+        scifi_take_hits(c, &second, choices, taken[LAYER_PAIRS[pair][1]], model);
     }
 }
 

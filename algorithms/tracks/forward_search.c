@@ -12,10 +12,10 @@
     X(DEVICE_SCRATCH, Lead, leads, "those that the stereo layers agree with too")                            \
     FORWARD_CANDIDATES(X, DEVICE_OUTPUT)                                                                     \
     X(PROPERTY, float, min_p, "the search reaches down to this momentum, MeV", 1500.0f)                      \
-    X(PROPERTY, float, bend_errors, "half a window's width, in errors of the UT's momentum", 3.0f)           \
-    X(PROPERTY, float, tolerance, "of the sieves, for a track of 1 GeV, mm", 11.0f)                          \
-    X(PROPERTY, uint32_t, min_x_hits, "of a lead", 4)                                                        \
-    X(PROPERTY, uint32_t, min_lead_hits, "of a lead", 10)                                                    \
+    X(PROPERTY, float, bend_errors, "half a window's width, in errors of the UT's momentum", 2.7f)           \
+    X(PROPERTY, float, tolerance, "of the sieves, for a track of 1 GeV, mm", 10.0f)                          \
+    X(PROPERTY, uint32_t, min_x_hits, "of a lead", 5)                                                        \
+    X(PROPERTY, uint32_t, min_lead_hits, "of a lead", 9)                                                     \
     X(PROPERTY, uint32_t, min_hits, "of a candidate", 9)                                                     \
     X(PROPERTY, float, hit_error, "mm", 0.09f)                                                               \
     X(PROPERTY, float, miss_cost, "of a layer without a hit; a hit costs chi2 + log(variance / mm^2)", 9.0f) \
@@ -45,17 +45,19 @@ INLINE void open_windows(const Parameters *a, const Search *search, uint32_t n_t
         fan_open(&fan, &search->tracks[t], a->geometry, search->sieve);
         NO_UNROLL
         for (uint32_t half = fan.y > fan.y_tolerance; half <= (fan.y > -fan.y_tolerance); half++) {
+            /* Side by side, so that neighbouring teams have about as many hits. */
+            const uint32_t first = atomic_add_u32(&shared->n_windows, 2U);
             UNROLL
-            for (uint32_t which = MIDDLE_FIRST; which <= MIDDLE_LAST; which++) {
-                Window *window = &search->windows[next_slot(&shared->n_windows, search->max_windows)];
+            for (uint32_t i = 0; i < 2; i++) {
+                Window *window = &search->windows[min_u32(first + i, search->max_windows)];
                 window->track = t;
-                window_open(window, &fan, search->hits, which, half);
+                window_open(window, &fan, search->hits, MIDDLE_FIRST + i, half);
             }
         }
     }
 }
 
-INLINE void list_x_leads(const Search *search, Shared *shared)
+INLINE void list_x_leads(const Parameters *a, const Search *search, Shared *shared)
 {
     FOR_EACH_CHUNK (lane, shared->n_windows * TEAM) {
         const Window window = search->windows[lane / TEAM];
@@ -64,7 +66,7 @@ INLINE void list_x_leads(const Search *search, Shared *shared)
             float kicks[CHUNK];
             uint32_t n_hits[CHUNK];
             sieve_in_x(&window, search->hits, first, &shared->occupancy, search->sieve, kicks, n_hits);
-            FOR_EACH_MATCH (k, 0, chunk_size(first, window.end), n_hits[k] > 0) {
+            FOR_EACH_MATCH (k, 0, chunk_size(first, window.end), n_hits[k] >= a->min_x_hits) {
                 const Lead lead = {window.track, first + k, n_hits[k], kicks[k]};
                 search->x_leads[next_slot(&shared->n_x_leads, search->max_x_leads)] = lead;
             }
@@ -82,7 +84,7 @@ INLINE void list_leads(const Parameters *a, const Search *search, Shared *shared
         lead_paths(&paths, leads, count, search->tracks, search->hits, a->geometry);
         sieve_in_stereo(&paths, a->geometry, &shared->occupancy, search->sieve, n_hits);
         for (uint32_t k = 0; k < count; k++)
-            if (leads[k].n_hits + n_hits[k] >= search->sieve.min_hits)
+            if (leads[k].n_hits + n_hits[k] >= a->min_lead_hits)
                 search->leads[next_slot(&shared->n_leads, search->max_leads)] = leads[k];
     }
 }
@@ -124,13 +126,13 @@ INLINE void describe(float *features, const ForwardChunk *c, uint32_t k, const U
 }
 
 INLINE void keep_candidate(const Parameters *a, const Search *search, Lead lead, const ForwardChunk *c,
-                           uint32_t k, Shared *shared)
+                           uint32_t taken[SCIFI_LAYERS][CHUNK], uint32_t k, Shared *shared)
 {
     uint32_t n_x_hits = 0, n_stereo_hits = 0;
     UNROLL
     for (uint32_t i = 0; i < X_LAYERS; i++) {
-        n_x_hits += c->hits[x_layer(i)][k] != NO_INDEX;
-        n_stereo_hits += c->hits[stereo_layer(i)][k] != NO_INDEX;
+        n_x_hits += taken[x_layer(i)][k] != NO_INDEX;
+        n_stereo_hits += taken[stereo_layer(i)][k] != NO_INDEX;
     }
     if (n_x_hits + n_stereo_hits < a->min_hits || !(c->cost[k] < a->max_cost))
         return;
@@ -146,7 +148,7 @@ INLINE void keep_candidate(const Parameters *a, const Search *search, Lead lead,
     candidate->ty = path_ty(path, LONG_STATE_Z);
     UNROLL
     for (uint32_t layer = 0; layer < SCIFI_LAYERS; layer++)
-        candidate->hits[layer] = c->hits[layer][k];
+        candidate->hits[layer] = taken[layer][k];
     candidate->features[FEATURE_n_x_hits] = (float)(int32_t)n_x_hits;
     candidate->features[FEATURE_n_stereo_hits] = (float)(int32_t)n_stereo_hits;
     describe(candidate->features, c, k, &search->tracks[lead.track], search->hits);
@@ -158,10 +160,11 @@ INLINE void follow_leads(const Parameters *a, const Search *search, Shared *shar
     FOR_EACH_CHUNK (first, shared->n_leads) {
         const uint32_t count = chunk_size(first, shared->n_leads);
         ForwardChunk chunk;
+        uint32_t taken[SCIFI_LAYERS][CHUNK];
         lead_paths(&chunk.paths, search->leads + first, count, search->tracks, search->hits, a->geometry);
-        forward_follow(&chunk, search->hits, a->geometry, model);
+        forward_follow(&chunk, taken, search->hits, a->geometry, model);
         for (uint32_t k = 0; k < count; k++)
-            keep_candidate(a, search, search->leads[first + k], &chunk, k, shared);
+            keep_candidate(a, search, search->leads[first + k], &chunk, taken, k, shared);
     }
 }
 
@@ -175,7 +178,7 @@ INLINE bool find_candidates(const Parameters *a, const Search *search, uint32_t 
     block_barrier();
     if (shared->n_windows > search->max_windows)
         return false;
-    list_x_leads(search, shared);
+    list_x_leads(a, search, shared);
     block_barrier();
     if (shared->n_x_leads > search->max_x_leads)
         return false;
@@ -192,7 +195,7 @@ INLINE void forward_search(const Parameters *a, uint32_t event, Block *block, Sh
 {
     const Search search = {SHARE(a->ut_tracks, event),
                            SCIFI_HITS_OF(a, event),
-                           {1e3f / a->min_p, a->bend_errors, a->tolerance, a->min_x_hits, a->min_lead_hits},
+                           {1e3f / a->min_p, a->bend_errors, a->tolerance},
                            SHARE(a->windows, event),
                            SHARE(a->x_leads, event),
                            SHARE(a->leads, event),
@@ -222,12 +225,12 @@ static void set_sizes(Call *call, const Parameters *a)
 {
     const double room = a->events.room;
     call_size_like(call, ARG_windows, ARG_ut_tracks, 1.4 * room, 16);
-    call_size_like(call, ARG_x_leads, ARG_ut_tracks, 16 * room, 64);
+    call_size_like(call, ARG_x_leads, ARG_ut_tracks, 8 * room, 64);
     call_size_like(call, ARG_leads, ARG_ut_tracks, 5 * room, 64);
     call_size_like(call, ARG_forward_candidates, ARG_ut_tracks, 0.8 * room, 16);
     call_size_per_event(call, ARG_n_forward_candidates);
 }
 
 ALGORITHM(forward_search, PARAMETERS, .description = "Finds SciFi hits that continue VELO-UT tracks",
-          .prepare = prepare, .set_sizes = set_sizes)
+          .block_dim = 256, .prepare = prepare, .set_sizes = set_sizes)
 #endif

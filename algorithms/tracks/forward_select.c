@@ -146,5 +146,5 @@ static void set_sizes(Call *call, const Parameters *a)
 
 ALGORITHM(forward_select, PARAMETERS,
           .description = "Rejects ghosts and clones of forward tracking, and makes long tracks",
-          .prepare = prepare, .set_sizes = set_sizes)
+          .block_dim = 256, .prepare = prepare, .set_sizes = set_sizes)
 #endif

@@ -15,6 +15,15 @@ INLINE uint32_t x_layer(uint32_t i)
     return 4 * (i / 2) + 3 * (i % 2);
 }
 
+/* Of the x layers other than a window's own, the one in its station. */
+enum { PARTNER = 2 };
+
+INLINE uint32_t other_zone(uint32_t zone, uint32_t i)
+{
+    const uint32_t partner = x_layer(MIDDLE_FIRST) + x_layer(MIDDLE_LAST) - zone / 2;
+    return 2 * (i == PARTNER ? partner : x_layer(i + (i > PARTNER))) + zone % 2;
+}
+
 INLINE uint32_t stereo_layer(uint32_t i)
 {
     return 4 * (i / 2) + 1 + i % 2;
@@ -23,7 +32,6 @@ INLINE uint32_t stereo_layer(uint32_t i)
 typedef struct {
     float max_bend, bend_errors;
     float tolerance; /* mm between stations, for a bend of 1 */
-    uint32_t min_x_hits, min_hits;
 } Sieve;
 
 /* What the hits' errors add to the tolerance, and the share of it that is left within a station. */
@@ -46,7 +54,7 @@ typedef struct {
     uint32_t zone;       /* of its hits */
     uint32_t begin, end; /* its hits */
     float middle;
-    Parabola kick, x[X_LAYERS];
+    Parabola kick, x[X_LAYERS - 1]; /* in the other x layers */
 } Window;
 
 typedef struct {
@@ -102,7 +110,7 @@ INLINE void fan_open(Fan *fan, const UtTrack *track, const ScifiGeometry *geomet
     const float kick_per_bend = typical_kick / typical.bend;
     fan->y = typical.y0;
     fan->y_tolerance = fmaf(SCIFI_Y_SCATTER, fabsf(bend), 4.0f);
-    NO_UNROLL
+    UNROLL
     for (uint32_t i = 0; i < 3; i++) {
         fan->kick[i] = kick_per_bend * fmaf(0.5f * (float)(int32_t)i, high - low, low);
         const ScifiPath path = forward_path(track, fan->kick[i]);
@@ -124,37 +132,42 @@ INLINE void window_open(Window *window, const Fan *fan, ScifiHits hits, uint32_t
     window->kick = parabola_through(low, high, fan->kick[0], fan->kick[1], fan->kick[2]);
     UNROLL
     for (uint32_t j = 0; j < X_LAYERS; j++)
-        window->x[j] = parabola_through(low, high, fan->x[j][0], fan->x[j][1], fan->x[j][2]);
-}
-
-/* How many of a station's two x layers may have a hit. */
-INLINE uint32_t station_hits(const Window *window, const Occupancy *occupancy, uint32_t station, float u, float reach)
-{
-    const uint32_t half = window->zone % 2, i = 2 * station;
-    return occupancy_near(occupancy, 2 * x_layer(i) + half, parabola_at(window->x[i], u), reach) +
-           occupancy_near(occupancy, 2 * x_layer(i + 1) + half, parabola_at(window->x[i + 1], u), reach);
+        if (j != which)
+            window->x[j - (j > which)] =
+                parabola_through(low, high, fan->x[j][0], fan->x[j][1], fan->x[j][2]);
 }
 
 /* For the CHUNK hits from `first` on: their kicks, and how many x layers may have a hit for them, or 0 if
- * they make no lead. */
+ * they are not needed. */
 INLINE void sieve_in_x(const Window *window, ScifiHits hits, uint32_t first, const Occupancy *occupancy,
                        Sieve sieve, float *kicks, uint32_t *n_hits)
 {
-    const uint32_t half = window->zone % 2;
     const float *x = hits.x + first;
-    /* A hit of the station's last layer that has a partner in its first is found from that partner. */
-    const uint32_t most_partners = window->zone / 2 == x_layer(MIDDLE_FIRST);
-    const uint32_t partner = most_partners ? MIDDLE_LAST : MIDDLE_FIRST;
-    const Parabola partner_x = most_partners ? window->x[MIDDLE_LAST] : window->x[MIDDLE_FIRST];
+    uint32_t starts[X_LAYERS - 1][CHUNK];
+    int32_t n_cells[2][CHUNK]; /* in another station, and in this one */
     FOR_EACH_IN_CHUNK (k) {
         const float u = x[k] - window->middle, kick = parabola_at(window->kick, u);
-        const float scatter = fabsf(kick) * (sieve.tolerance / MAGNET_KICK), reach = scatter + SIEVE_HIT_TOLERANCE;
-        const uint32_t before = station_hits(window, occupancy, 0, u, reach), behind = station_hits(window, occupancy, 2, u, reach);
-        const uint32_t n_partners = occupancy_near(occupancy, 2 * x_layer(partner) + half, parabola_at(partner_x, u),
-                                                    fmaf(SIEVE_STATION_SHARE, scatter, SIEVE_HIT_TOLERANCE));
-        const uint32_t count = 1 + n_partners + before + behind;
+        const float scatter = fabsf(kick) * (sieve.tolerance / MAGNET_KICK);
         kicks[k] = kick;
-        n_hits[k] = (min_u32(before, behind) > 0) & (count >= sieve.min_x_hits) & (n_partners <= most_partners) ? count : 0;
+        n_cells[0][k] = stretch_cells(scatter + SIEVE_HIT_TOLERANCE);
+        n_cells[1][k] = stretch_cells(fmaf(SIEVE_STATION_SHARE, scatter, SIEVE_HIT_TOLERANCE));
+    }
+    UNROLL
+    for (uint32_t j = 0; j < X_LAYERS - 1; j++) {
+        const uint32_t zone = other_zone(window->zone, j);
+        FOR_EACH_IN_CHUNK (k)
+            starts[j][k] = stretch_start(zone, parabola_at(window->x[j], x[k] - window->middle),
+                                         n_cells[j == PARTNER][k]);
+    }
+    /* A hit of the station's last layer that has a partner in its first is found from that partner. */
+    const uint32_t most_partners = window->zone / 2 == x_layer(MIDDLE_FIRST);
+    for (uint32_t k = 0; k < CHUNK; k++) {
+        const uint32_t n_partners = stretch_has_hit(occupancy, starts[PARTNER][k], n_cells[1][k]);
+        uint32_t count = 1 + n_partners;
+        UNROLL
+        for (uint32_t j = 0; j < X_LAYERS - 1; j++)
+            count += j == PARTNER ? 0 : stretch_has_hit(occupancy, starts[j][k], n_cells[0][k]);
+        n_hits[k] = n_partners <= most_partners ? count : 0;
     }
 }
 
@@ -215,15 +228,23 @@ INLINE void lead_paths(LeadPaths *out, const Lead *leads, uint32_t count, const 
 INLINE void sieve_in_stereo(const LeadPaths *paths, const ScifiGeometry *geometry, const Occupancy *occupancy,
                             Sieve sieve, uint32_t *n_hits)
 {
+    uint32_t starts[STEREO_LAYERS][CHUNK];
+    int32_t n_cells[CHUNK];
     FOR_EACH_IN_CHUNK (k) {
         const ScifiPath path = lead_path(paths, k);
-        const float reach = fmaf(fabsf(path.bend), sieve.tolerance, 2.0f * SIEVE_HIT_TOLERANCE);
-        uint32_t count = 0;
+        n_cells[k] = stretch_cells(fmaf(fabsf(path.bend), sieve.tolerance, 2.0f * SIEVE_HIT_TOLERANCE));
+        /* The other half is likely to have those that are missing there. */
+        n_hits[k] = fabsf(path.y0) < STEREO_OVERLAP ? 2 : 0;
+    }
+    UNROLL
+    for (uint32_t j = 0; j < STEREO_LAYERS; j++)
+        FOR_EACH_IN_CHUNK (k)
+            starts[j][k] =
+                stretch_start(2 * stereo_layer(j) + paths->half[k],
+                              path_fibre_x(lead_path(paths, k), geometry, stereo_layer(j)), n_cells[k]);
+    for (uint32_t k = 0; k < CHUNK; k++) {
         UNROLL
         for (uint32_t j = 0; j < STEREO_LAYERS; j++)
-            count += occupancy_near(occupancy, 2 * stereo_layer(j) + paths->half[k],
-                                    path_fibre_x(path, geometry, stereo_layer(j)), reach);
-        /* The other half is likely to have those that are missing there. */
-        n_hits[k] = count + (fabsf(path.y0) < STEREO_OVERLAP ? 2 : 0);
+            n_hits[k] += stretch_has_hit(occupancy, starts[j][k], n_cells[k]);
     }
 }

@@ -32,13 +32,22 @@ INLINE void occupancy_fill(Occupancy *occupancy, ScifiHits hits)
     }
 }
 
-/* 1 if a hit is within `reach` of x, or up to a millimetre further. `reach` counts up to 15 mm. */
-INLINE uint32_t occupancy_near(const Occupancy *occupancy, uint32_t zone, float x, float reach)
+/* The cells in a stretch of about +-`reach` mm, of which up to 15 count. */
+INLINE int32_t stretch_cells(float reach)
 {
-    const float known_reach = clamp_f32(reach, 0.0f, 15.0f);
-    const uint32_t low = occupancy_cell(zone, x - known_reach), high = occupancy_cell(zone, x + known_reach);
-    const int32_t word = (int32_t)(low / 32);
-    const uint32_t bits = occupancy->words[word] >> low % 32 | occupancy->words[word + 1] << 1
-                                                                                          << (31 - low % 32);
-    return bits << (31 - (high - low)) != 0;
+    return (int32_t)clamp_f32(fmaf(2.0f, reach, 1.5f), 2.0f, 30.0f);
+}
+
+/* The first cell of a stretch around x. */
+INLINE uint32_t stretch_start(uint32_t zone, float x, int32_t n_cells)
+{
+    return occupancy_cell(zone, x + fmaf(-0.5f, (float)n_cells, 0.5f));
+}
+
+/* 1 if a stretch has a hit. Call it outside FOR_EACH_IN_CHUNK: vector gathers are slower than this. */
+INLINE uint32_t stretch_has_hit(const Occupancy *occupancy, uint32_t start, int32_t n_cells)
+{
+    const uint32_t *words = occupancy->words + start / 32;
+    const uint64_t bits = (uint64_t)words[1] << 32 | words[0];
+    return ((uint32_t)(bits >> start % 32) & ((1U << n_cells) - 1)) != 0;
 }

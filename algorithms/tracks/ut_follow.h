@@ -132,6 +132,12 @@ INLINE void ut_aim(const UtChunk *c, const UtGeometry *geometry, uint32_t layer,
     }
 }
 
+INLINE TrackLine aimed_line(const UtChunk *c, const UtAim *aim, uint32_t k)
+{
+    const TrackLine line = {aim->x[k], c->y[k], aim->tx[k], c->ty[k]};
+    return line;
+}
+
 /* Gives NO_INDEX if no strip is near. */
 INLINE uint32_t ut_nearest_hit(UtHits hits, const UtAim *aim, uint32_t k, TrackLine line)
 {
@@ -141,7 +147,7 @@ INLINE uint32_t ut_nearest_hit(UtHits hits, const UtAim *aim, uint32_t k, TrackL
     LOWEST_KEY(nearest, hit, begin, hits.bins[aim->last_bin[k] + 1],
                score_key(fabsf(ut_hit_miss(hits, hit, line)), (uint32_t)hit - begin, UT_HIT_BITS) |
                    (ut_strip_covers(hits, hit, y, tolerance) ? 0 : NO_KEY));
-    return nearest == NO_KEY ? NO_INDEX : begin + key_index(nearest, UT_HIT_BITS);
+    return (begin + key_index(nearest, UT_HIT_BITS)) | (0U - (nearest == NO_KEY));
 }
 
 INLINE void ut_take_hits(UtChunk *c, UtHits hits, const UtAim *aim, uint32_t step, UtModel model)
@@ -149,9 +155,10 @@ INLINE void ut_take_hits(UtChunk *c, UtHits hits, const UtAim *aim, uint32_t ste
     float misses[CHUNK], weights[CHUNK];
     uint32_t found[CHUNK];
     for (uint32_t k = 0; k < CHUNK; k++) {
-        const TrackLine line = {aim->x[k], c->y[k], aim->tx[k], c->ty[k]};
-        found[k] = step == 0 ? c->hits[0][k] : ut_nearest_hit(hits, aim, k, line);
-        misses[k] = ut_hit_miss(hits, found[k] == NO_INDEX ? c->hits[0][k] : found[k], line);
+        found[k] = step == 0 ? c->hits[0][k] : ut_nearest_hit(hits, aim, k, aimed_line(c, aim, k));
+    }
+    for (uint32_t k = 0; k < CHUNK; k++) {
+        misses[k] = ut_hit_miss(hits, min_u32(found[k], hits.count - 1), aimed_line(c, aim, k));
     }
     FOR_EACH_IN_CHUNK (k) {
         const float cost = step == 0 ? 0.0f : miss_cost(misses[k], aim->shift.variance[k]);

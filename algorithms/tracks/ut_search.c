@@ -220,5 +220,5 @@ static void set_sizes(Call *call, const Parameters *a)
 }
 
 ALGORITHM(ut_search, PARAMETERS, .description = "Adds UT hits to VELO tracks, for a rough momentum",
-          .prepare = prepare, .set_sizes = set_sizes)
+          .block_dim = 256, .prepare = prepare, .set_sizes = set_sizes)
 #endif
