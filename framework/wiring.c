@@ -112,14 +112,33 @@ static bool is_named_in_inputs(const Node *consumer, const char *instance)
     return false;
 }
 
-/* Among several, an instance named for another input wins; validators and digests take the one that runs. */
-static int producer_rank(const Node *consumer, const Node *producer, const char *input)
+static bool takes_output(const Node *node, const char *instance, const char *output)
+{
+    char told[512];
+    snprintf(told, sizeof told, "%s.%s", instance, output);
+    return is_named_in_inputs(node, told);
+}
+
+/* An instance that takes "producer.output" and has an output of the same name makes its later edition. */
+static bool is_superseded(const Plan *plan, const Node *consumer, const Node *producer, const char *output)
+{
+    for (const Node *other = plan->nodes; other < plan->nodes + n_instances(plan); other++)
+        if (other != consumer && output_named(other->algorithm, output) != NO_INDEX &&
+            takes_output(other, producer->name, output))
+            return true;
+    return false;
+}
+
+/* Among several, an instance named for another input wins; validators and digests take one that runs; and a
+ * later edition wins over an earlier. */
+static int producer_rank(const Plan *plan, const Node *consumer, const Node *producer, const char *input)
 {
     if (producer == consumer || output_named(producer->algorithm, input) == NO_INDEX)
         return 0;
     if (is_named_in_inputs(consumer, producer->name))
-        return 3;
-    return consumer->algorithm->role != ROLE_PLAIN && producer->state == NODE_NEEDED ? 2 : 1;
+        return 5;
+    const bool runs = consumer->algorithm->role != ROLE_PLAIN && producer->state == NODE_NEEDED;
+    return 1 + 2 * runs + !is_superseded(plan, consumer, producer, input);
 }
 
 static Status explain_no_producer(const char *input, Error *err)
@@ -141,7 +160,7 @@ static Status wire_by_name(Plan *plan, const Node *consumer, const char *input, 
     uint32_t best = NO_INDEX, rival = NO_INDEX;
     int best_rank = 0;
     for (uint32_t i = 0; i < n_instances(plan); i++) {
-        const int rank = producer_rank(consumer, &plan->nodes[i], input);
+        const int rank = producer_rank(plan, consumer, &plan->nodes[i], input);
         if (rank > best_rank) {
             best = i;
             rival = NO_INDEX;
