@@ -2,9 +2,8 @@
 #include "algorithms/matching/ghost_model.h"
 #include "algorithms/matching/selection.h"
 
-#define PARAMETERS(X)             \
-    SELECTION_PARAMETERS(X)       \
-    LONG_TRACKS(X, DEVICE_OUTPUT) \
+#define PARAMETERS(X)       \
+    SELECTION_PARAMETERS(X) \
     X(PROPERTY, float, max_ghost_probability, "of a track", 0.32f)
 DECLARE_PARAMETERS(PARAMETERS);
 
@@ -13,6 +12,7 @@ INLINE void match_tracks(const Parameters *a, uint32_t event, Block *block, NoSh
     const Pairing *pairings = SHARE(a->pairings, event);
     const uint32_t n_velo_tracks = a->n_velo_tracks[event], n_pairings = SEED_PAIRINGS * a->n_seeds[event];
     float *ghost_probabilities = SHARE(a->ghost_probabilities, event);
+    LongTrack *tracks = SHARE(a->long_tracks, event);
     uint32_t *winners = SHARE(a->winners, event), n_tracks = 0;
     FOR_EACH_IN_SIMD (t, 0, n_velo_tracks)
         winners[t] = NO_KEY;
@@ -30,9 +30,8 @@ INLINE void match_tracks(const Parameters *a, uint32_t event, Block *block, NoSh
         const uint32_t key = t < n_velo_tracks ? winners[t] : NO_KEY, i = key_index(key, PAIRING_BITS);
         const uint32_t place = block_append(block, key != NO_KEY, &n_tracks);
         if (key != NO_KEY)
-            SHARE(a->long_tracks, event)
-        [place] = matched_track(&pairings[i], SHARE(a->seeds, event) + i / SEED_PAIRINGS,
-                                ghost_probabilities[i], *a->polarity);
+            tracks[place] = matched_track(&pairings[i], SHARE(a->seeds, event) + i / SEED_PAIRINGS,
+                                          ghost_probabilities[i], *a->polarity);
     }
     if (thread_index() == 0)
         a->n_long_tracks[event] = n_tracks;
@@ -40,21 +39,14 @@ INLINE void match_tracks(const Parameters *a, uint32_t event, Block *block, NoSh
 EVENT_KERNEL(match_tracks, NoShared)
 
 #if HOST_SIDE
-#include "formats/geometry.h"
-
 static Status prepare(Setup *setup, const Parameters *a, Error *err)
 {
-    float polarity;
-    TRY(geometry_read_polarity(setup_geometry(setup), &polarity, err));
-    return setup_constant(setup, ARG_polarity, &polarity, 1, err);
+    return setup_polarity(setup, ARG_polarity, err);
 }
 
 static void set_sizes(Call *call, const Parameters *a)
 {
-    call_size_like(call, ARG_ghost_probabilities, ARG_pairings, 1, VECTOR_SLACK);
-    call_size_like(call, ARG_winners, ARG_velo_tracks, 1, 0);
-    call_size_like(call, ARG_long_tracks, ARG_seeds, 1, 0);
-    call_size_per_event(call, ARG_n_long_tracks);
+    SIZE_SELECTION(call);
 }
 
 ALGORITHM(match_tracks, PARAMETERS,

@@ -5,19 +5,21 @@
 #include "algorithms/tracks/long_tracks.h"
 #include "algorithms/training/network.h"
 
-#define SELECTION_PARAMETERS(X)                                       \
-    VELO_TRACKS(X, DEVICE_INPUT)                                      \
-    SEEDS(X, DEVICE_INPUT)                                            \
-    PAIRINGS(X, DEVICE_INPUT)                                         \
-    X(CONSTANT, float, polarity, "of the magnet")                     \
-    X(DEVICE_SCRATCH, float, ghost_probabilities, "for each pairing") \
-    X(DEVICE_SCRATCH, uint32_t, winners, "for each VELO track, its best pairing's key")
+#define SELECTION_PARAMETERS(X)                                                         \
+    VELO_TRACKS(X, DEVICE_INPUT)                                                        \
+    SEEDS(X, DEVICE_INPUT)                                                              \
+    PAIRINGS(X, DEVICE_INPUT)                                                           \
+    X(CONSTANT, float, polarity, "of the magnet")                                       \
+    X(DEVICE_SCRATCH, float, ghost_probabilities, "for each pairing")                   \
+    X(DEVICE_SCRATCH, uint32_t, winners, "for each VELO track, its best pairing's key") \
+    LONG_TRACKS(X, DEVICE_OUTPUT)
 
 /* Puts a chunk of pairings' features into a network's inputs. */
 INLINE void load_features(const Pairing *pairings, uint32_t count, float inputs[][CHUNK])
 {
     for (uint32_t k = 0; k < CHUNK; k++) {
         const bool is_set = k < count && pairings[k].velo_track != NO_INDEX;
+        UNROLL
         for (uint32_t f = 0; f < N_FEATURES; f++)
             inputs[f][k] = is_set ? pairings[k].features[f] : 0.0f;
     }
@@ -57,3 +59,16 @@ INLINE LongTrack matched_track(const Pairing *pairing, const Seed *seed, float g
         track.scifi_ids[layer] = seed->ids[layer];
     return track;
 }
+
+#if HOST_SIDE
+#include "algorithms/geometry_constants.h"
+
+/* For an algorithm that lists SELECTION_PARAMETERS. */
+#define SIZE_SELECTION(call)                                                          \
+    do {                                                                              \
+        call_size_like(call, ARG_ghost_probabilities, ARG_pairings, 1, VECTOR_SLACK); \
+        call_size_like(call, ARG_winners, ARG_velo_tracks, 1, 0);                     \
+        call_size_like(call, ARG_long_tracks, ARG_seeds, 1, 0);                       \
+        call_size_per_event(call, ARG_n_long_tracks);                                 \
+    } while (0)
+#endif

@@ -18,13 +18,20 @@ typedef struct {
 
 /* Pairs come from neighbouring stations, where a hit has the fewest partners. The passes take turns between
  * layers, so that what one misses for want of a hit, the next finds. */
-static const PassRecipe RECIPES[] = {
+static const PassRecipe FOR_ALL_HITS[] = {
     {3, 4, 4500, 0.90f, 0.15f, INFINITY, 2, 0.7f},
     {1, 2, 2800, 0.85f, 0.25f, 4500, 3, 0.8f},
     {3, 4, 0, 0.75f, 0.35f, 4500, 3, 1},
     {0, 2, 2200, 0.55f, 0.50f, 4500, 3, 1},
 };
-_Static_assert(COUNT_OF(RECIPES) <= MAX_PASSES, "a candidate's key has room for so many passes");
+
+_Static_assert(COUNT_OF(FOR_ALL_HITS) <= MAX_PASSES, "a candidate's key has room for so many passes");
+
+/* Forward tracking has taken most stiff tracks and their hits. */
+static const PassRecipe FOR_LEFTOVERS[] = {
+    {3, 4, 3500, 0.85f, 0.20f, 4500, 3, 0.8f},
+    {1, 2, 2200, 0.80f, 0.30f, 4500, 3, 1},
+};
 
 static Status read_layers(Setup *setup, SeedLayers *layers, Error *err)
 {
@@ -78,12 +85,14 @@ static SeedPass make_pass(const SeedLayers *layers, const PassRecipe *recipe, Se
     return pass;
 }
 
-Status seed_plan_make(Setup *setup, SeedLimits limits, SeedPlan *plan, Error *err)
+Status seed_plan_make(Setup *setup, bool for_leftovers, SeedLimits limits, SeedPlan *plan, Error *err)
 {
     if (!(limits.min_momentum > 0))
         return FAIL_USAGE(err, "min_momentum must be above 0");
     TRY(read_layers(setup, &plan->layers, err));
-    for (const PassRecipe *recipe = RECIPES; recipe < RECIPES + COUNT_OF(RECIPES); recipe++)
-        plan->passes[plan->n_passes++] = make_pass(&plan->layers, recipe, limits);
+    const PassRecipe *recipes = for_leftovers ? FOR_LEFTOVERS : FOR_ALL_HITS;
+    plan->n_passes = for_leftovers ? COUNT_OF(FOR_LEFTOVERS) : COUNT_OF(FOR_ALL_HITS);
+    for (uint32_t i = 0; i < plan->n_passes; i++)
+        plan->passes[i] = make_pass(&plan->layers, &recipes[i], limits);
     return STATUS_OK;
 }

@@ -43,5 +43,5 @@ typedef struct {
     float min_momentum, x_tolerance, max_score;
 } SeedLimits;
 
-Status seed_plan_make(Setup *setup, SeedLimits limits, SeedPlan *plan, Error *err);
+Status seed_plan_make(Setup *setup, bool for_leftovers, SeedLimits limits, SeedPlan *plan, Error *err);
 #endif

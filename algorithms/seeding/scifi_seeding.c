@@ -13,6 +13,11 @@ INLINE void scifi_seeding(const Parameters *a, uint32_t event, Block *block, Sha
 EVENT_KERNEL(scifi_seeding, Shared)
 
 #if HOST_SIDE
+static Status prepare(Setup *setup, const Parameters *a, Error *err)
+{
+    return prepare_plan(setup, a, false, err);
+}
+
 ALGORITHM(scifi_seeding, PARAMETERS, .description = "Finds track segments in the SciFi alone",
           .prepare = prepare, .set_sizes = set_sizes)
 #endif

@@ -205,12 +205,13 @@ INLINE void find_seeds(const Parameters *a, uint32_t event, Search search, Block
 }
 
 #if HOST_SIDE
-static Status prepare(Setup *setup, const Parameters *a, Error *err)
+static Status prepare_plan(Setup *setup, const Parameters *a, bool for_leftovers, Error *err)
 {
     SeedPlan plan = {0};
     if (a->max_shared > 3)
         return FAIL_USAGE(err, "max_shared must be 3 at most, or a seed could be found twice");
-    TRY(seed_plan_make(setup, (SeedLimits){a->min_momentum, a->x_tolerance, a->max_score}, &plan, err));
+    TRY(seed_plan_make(setup, for_leftovers, (SeedLimits){a->min_momentum, a->x_tolerance, a->max_score},
+                       &plan, err));
     return setup_constant(setup, ARG_plan, &plan, 1, err);
 }
 

@@ -1,9 +1,8 @@
 /* SciFi seeds: track segments found in the SciFi alone. Lengths in mm; tx = dx/dz and ty = dy/dz. */
 #pragma once
 
+#include "algorithms/tracks/long_tracks.h"
 #include "algorithms/tracks/magnet.h"
-#include "formats/scifi.h"
-#include "framework/algorithm.h"
 
 #define SEED_Z SCIFI_MIDDLE_Z
 /* The middle of the stereo layers: a seed's ty is the true one there. */
@@ -32,6 +31,11 @@ typedef struct {
 #define SEEDS(X, KIND)                      \
     X(KIND, Seed, seeds, "the SciFi seeds") \
     X(KIND, uint32_t, n_seeds, "for each event")
+
+/* For what runs after forward tracking: a sequence wires these to its long tracks. */
+#define FORWARD_TRACKS(X)                                                      \
+    X(DEVICE_INPUT, LongTrack, forward_tracks, "the long tracks found so far") \
+    X(DEVICE_INPUT, uint32_t, n_forward_tracks, "for each event")
 
 /* The field fades along z, by this share for each mm. */
 #define SEED_FADING 0.00028f
