@@ -6,6 +6,7 @@
  * downstream, where there are few hits and the pairing can be generous. Lengths in mm. */
 #define KERNEL_REGISTERS 40
 #include "algorithms/velo/leads.h"
+#include "backend/dialect/prefetch.h"
 
 /* The sweep stops at each station that is not missing, in descending z. */
 typedef struct {
@@ -34,29 +35,30 @@ typedef struct {
     X(DEVICE_SCRATCH, uint32_t, lists, "for choosing among the ended leads")                                 \
     VELO_TRACKS(X, DEVICE_OUTPUT)                                                                            \
     VELO_TRACK_HITS(X, DEVICE_OUTPUT)                                                                        \
-    X(PROPERTY, float, pair_angle, "the greatest step in azimuth of a straight pair, rad", 0.02f)            \
-    X(PROPERTY, float, far_pair_angle, "that of a turning pair downstream, rad", 0.5f)                       \
-    X(PROPERTY, float, near_z, "up to which pair_angle holds, mm", -50.0f)                                   \
-    X(PROPERTY, float, far_z, "from which far_pair_angle holds, mm", 400.0f)                                 \
+    X(PROPERTY, float, pair_angle, "the greatest step in azimuth of a straight pair, rad", 0.016f)           \
+    X(PROPERTY, float, far_pair_angle, "that of a turning pair downstream, rad", 0.35f)                      \
+    X(PROPERTY, float, near_z, "up to which pair_angle holds, mm", 50.0f)                                    \
+    X(PROPERTY, float, far_z, "from which far_pair_angle holds, mm", 350.0f)                                 \
     X(PROPERTY, float, max_slope, "of a straight pair", 1.0f)                                                \
     X(PROPERTY, float, max_turning_slope, "of one that turns, which must also head outwards", 0.28f)         \
     X(PROPERTY, float, hit_tolerance, "the part of a miss's tolerance due to each hit's error, mm", 0.05f)   \
-    X(PROPERTY, float, step_tolerance, "the part due to scattering, for each mm of transverse step", 0.025f) \
+    X(PROPERTY, float, step_tolerance, "the part due to scattering, for each mm of transverse step", 0.028f) \
     X(PROPERTY, float, angle_tolerance, "the part due to scattering, for each mm in z", 0.0015f)             \
     X(PROPERTY, float, softness, "how much a lead's mean chi2 so far widens its tolerance", 1.0f)            \
     X(PROPERTY, float, max_kink_chi2, "of a miss above the tolerance, which the next hit must bear out",     \
       16.0f)                                                                                                 \
-    X(PROPERTY, float, max_window, "half the arc in which a lead looks, rad", 0.1f)                          \
+    X(PROPERTY, float, max_window, "half the arc in which a lead looks, rad", 0.08f)                         \
     X(PROPERTY, float, max_miss, "mm", 0.5f)                                                                 \
     X(PROPERTY, float, turn_chi2_rate, "added to a triplet for each rad^2 that it turns in azimuth", 160.0f) \
-    X(PROPERTY, float, turn_chi2, "the most that this adds", 0.3f)                                           \
+    X(PROPERTY, float, turn_chi2, "the most that this adds", 0.24f)                                          \
     X(PROPERTY, float, max_gap_turn, "of a pair that may cross a station without a hit, rad", 0.006f)        \
     X(PROPERTY, float, max_claim_chi2, "of a triplet that claims its hits before it has a fourth", 0.35f)    \
     X(PROPERTY, float, stop_chi2, "added to a triplet that heads on into a station but has no hit there",    \
       0.3f)                                                                                                  \
     X(PROPERTY, float, active_radius, "of a station, all round the beam, mm", 33.0f)                         \
     X(PROPERTY, float, max_quadruplet_chi2, "of a track of four hits", 3.0f)                                 \
-    X(PROPERTY, float, max_sharing_chi2, "for each step of a track that has only two hits of its own", 0.3f) \
+    X(PROPERTY, float, max_sharing_chi2, "for each step of a track that has only two hits of its own",       \
+      0.32f)                                                                                                 \
     X(PROPERTY, float, max_triplet_chi2, "of a track of three hits", 0.9f)                                   \
     X(PROPERTY, float, hit_error, "for the fit, mm", 0.0125f)                                                \
     X(PROPERTY, float, scattering, "for the fit: the angle at each hit, over the track's slope", 0.004f)     \
@@ -253,6 +255,19 @@ INLINE void pair_hit(const Parameters *a, const Search *search, uint32_t hit)
     }
 }
 
+/* The next station's hits, and the bins of the one after. */
+INLINE void prefetch_ahead(VeloHits hits, uint32_t station)
+{
+    if (station < 2)
+        return;
+    const uint32_t *bins = hits.bins + (station - 1) * VELO_AZIMUTH_BINS;
+    const uint32_t begin = bins[0], count = bins[VELO_AZIMUTH_BINS] - begin;
+    block_prefetch(hits.x + begin, count);
+    block_prefetch(hits.y + begin, count);
+    block_prefetch(hits.z + begin, count);
+    block_prefetch(bins - VELO_AZIMUTH_BINS, VELO_AZIMUTH_BINS);
+}
+
 INLINE void make_pairs(const Parameters *a, const Search *search, uint32_t *free_hits, Shared *shared)
 {
     const uint32_t *bins = search->hits.bins + search->stop.station * VELO_AZIMUTH_BINS;
@@ -261,6 +276,7 @@ INLINE void make_pairs(const Parameters *a, const Search *search, uint32_t *free
     block_barrier();
     FOR_EACH_THREAD (i, 0, shared->n_free_hits)
         pair_hit(a, search, free_hits[i]);
+    prefetch_ahead(search->hits, search->stop.station);
 }
 
 /* False if the lists ran out of room. */
@@ -282,7 +298,8 @@ INLINE bool sweep(const Parameters *a, uint32_t event, Search *search, Shared *s
         const uint32_t n_links = shared->n_links, n_ended = shared->n_ended;
         if (thread_index() == 0)
             shared->n_leads[1 - stop % 2] = 0;
-        make_pairs(a, search, free_hits, shared);
+        if (stop + 1 < n_stops)
+            make_pairs(a, search, free_hits, shared);
         block_barrier();
         /* At a stop each lead adds at most one link, and ends at most once. */
         n_leads = *search->n_next_leads;
@@ -418,8 +435,8 @@ static void set_sizes(Call *call, const Parameters *a)
     const double room = a->events.room;
     call_size_like(call, ARG_claims, ARG_velo_hit_x, 1, 0);
     call_size_like(call, ARG_free_hits, ARG_velo_hit_x, 1, 0);
-    call_size_like(call, ARG_leads, ARG_velo_hit_x, 1.2 * room, 64);
-    call_size_like(call, ARG_ended, ARG_velo_hit_x, 0.8 * room, 64);
+    call_size_like(call, ARG_leads, ARG_velo_hit_x, room, 64);
+    call_size_like(call, ARG_ended, ARG_velo_hit_x, 0.7 * room, 64);
     call_size_like(call, ARG_links, ARG_velo_hit_x, 1.6 * room, 64);
     call_size_like(call, ARG_lists, ARG_ended, LEAD_LISTS, 0);
     call_size_like(call, ARG_velo_tracks, ARG_velo_hit_x, 0.2 * room, 16);
