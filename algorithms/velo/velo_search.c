@@ -46,15 +46,15 @@ typedef struct {
     X(PROPERTY, float, angle_tolerance, "the part due to scattering, for each mm in z", 0.0015f)             \
     X(PROPERTY, float, softness, "how much a lead's mean chi2 so far widens its tolerance", 1.0f)            \
     X(PROPERTY, float, max_kink_chi2, "of a miss above the tolerance, which the next hit must bear out",     \
-      16.0f)                                                                                                 \
+      8.0f)                                                                                                  \
     X(PROPERTY, float, max_window, "half the arc in which a lead looks, rad", 0.08f)                         \
-    X(PROPERTY, float, max_miss, "mm", 0.5f)                                                                 \
+    X(PROPERTY, float, max_miss, "mm", 0.42f)                                                                \
     X(PROPERTY, float, turn_chi2_rate, "added to a triplet for each rad^2 that it turns in azimuth", 160.0f) \
     X(PROPERTY, float, turn_chi2, "the most that this adds", 0.24f)                                          \
     X(PROPERTY, float, max_gap_turn, "of a pair that may cross a station without a hit, rad", 0.006f)        \
     X(PROPERTY, float, max_claim_chi2, "of a triplet that claims its hits before it has a fourth", 0.35f)    \
     X(PROPERTY, float, stop_chi2, "added to a triplet that heads on into a station but has no hit there",    \
-      0.3f)                                                                                                  \
+      0.1f)                                                                                                  \
     X(PROPERTY, float, active_radius, "of a station, all round the beam, mm", 33.0f)                         \
     X(PROPERTY, float, max_quadruplet_chi2, "of a track of four hits", 3.0f)                                 \
     X(PROPERTY, float, max_sharing_chi2, "for each step of a track that has only two hits of its own",       \
