@@ -52,6 +52,9 @@ static Status set_option(const Option *option, const char *value, int argc, char
 {
     if (option->flag)
         return set_flag(option->flag, value, argc, argv, err);
+    /* getopt_long hands over the next word even if it is an option. */
+    if (value && value == argv[optind - 1] && strncmp(value, "--", 2) == 0 && !is_refused(option))
+        return FAIL_USAGE(err, "needs a value, but %.200s follows", value);
     if (option->count)
         return text_to_count(value, (uint64_t)option->low, (uint64_t)option->high, option->count, err);
     if (option->number)
@@ -118,7 +121,11 @@ Status options_parse(const Option *options, size_t n_options, const char *usage,
         if (code == ':')
             return FAIL_USAGE(err, "%s: needs a value", word);
         if (code == 1)
-            TRY(operands ? list_add(operands, optarg, err) : FAIL_USAGE(err, "unexpected \"%s\"", optarg));
+            TRY(operands
+                    ? list_add(operands, optarg, err)
+                    : FAIL_USAGE(err,
+                                 "unexpected \"%s\": an option takes one word, and a list has commas in it",
+                                 optarg));
         else if (!option || is_abbreviated(word, option))
             return refuse_unknown(options, n_options, word, err);
         else

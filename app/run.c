@@ -62,6 +62,10 @@ static Status check_destinations(const Run *run, Error *err)
     TRY(refuse_overwriting(run, "--summary", settings->summary, err));
     if (settings->output_file && settings->summary && file_is_same(settings->output_file, settings->summary))
         return FAIL_USAGE(err, "--summary %s: this is also the output file", settings->summary);
+    if (settings->output_file &&
+        (text_equals(settings->output_file, "-") || file_is_same(settings->output_file, "/dev/stdout")))
+        return FAIL_USAGE(err, "--output-file %s: standard output carries the report; name a file or a pipe",
+                          settings->output_file);
     if (settings->output_file && run->plan.n_lines == 0)
         return FAIL_USAGE(err,
                           "--output-file: the sequence %s has no lines, so it selects nothing; try hlt1_velo "
