@@ -222,7 +222,8 @@ static Status check_document(const cJSON *document, Error *err)
     TRY(check_object(document, err));
     const cJSON *item = cJSON_GetObjectItemCaseSensitive(document, "version");
     if (item && cJSON_GetNumberValue(item) != SEQUENCE_FORMAT_VERSION)
-        return FAIL_USAGE(err, "version: this winnow reads format version %d", SEQUENCE_FORMAT_VERSION);
+        return FAIL_USAGE(err, "version: expected the number %d, the format that this winnow reads",
+                          SEQUENCE_FORMAT_VERSION);
     cJSON_ArrayForEach (item, document) {
         unsigned index;
         TRY(text_choose(item->string, keys, "key", &index, err));
@@ -257,6 +258,8 @@ static Status read_document(Loader *loader, const cJSON *document, const char *p
 
 static Status read_text(Loader *loader, const char *text, const char *path, const char *origin, Error *err)
 {
+    if (!text[strspn(text, " \t\r\n")])
+        return FAIL_USAGE(err, "the file is empty");
     const char *end = text;
     cJSON *document = cJSON_ParseWithOpts(text, &end, true);
     if (!document) {
@@ -311,6 +314,9 @@ static Status load(Loader *loader, const char *name, const char *including, Erro
         Spelling spelling = {.typed = name};
         for (const Sequence *other = loader->built_in; other->name; other++)
             spelling_offer(&spelling, other->name);
+        if (!found && strstr(name, "_validation"))
+            return FAIL_USAGE(err, "no sequence \"%.200s\"; give --validate with any that --help lists",
+                              name);
         if (!found)
             return FAIL_SPELLING(err, &spelling, "sequence");
         loader->sequence->description = found->description;
