@@ -44,6 +44,12 @@ INLINE uint32_t muon_station_begin(const MuonHits *hits, uint32_t station)
     return hits->zones[muon_zone(station, 0, 0)];
 }
 
+/* 1 or 0, without a branch. */
+INLINE uint32_t muon_in_window(float miss_x, float half_x, float miss_y, float half_y)
+{
+    return (uint32_t)(fabsf(miss_x) < half_x) & (uint32_t)(fabsf(miss_y) < half_y);
+}
+
 INLINE MuonTable muon_kind_table(MuonHitKind kind)
 {
     return kind == MUON_LONE_X_STRIP ? MUON_X_STRIPS : kind == MUON_LONE_Y_STRIP ? MUON_Y_STRIPS : MUON_PADS;

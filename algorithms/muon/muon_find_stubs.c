@@ -38,10 +38,9 @@ INLINE bool follow_stub(const MuonHits *hits, uint32_t *found)
                     y = fmaf(hits->y[near] - far_y, reach, hits->y[near]);
         const float half_x = WINDOWS[station].half_x[region], half_y = WINDOWS[station].half_y[region];
         uint32_t best = NO_KEY;
-        LOWEST_KEY(
-            best, hit, muon_station_begin(hits, station), muon_station_begin(hits, station + 1),
-            score_key(norm2(hits->x[hit] - x, hits->y[hit] - y), (uint32_t)hit, index_bits) |
-                ((fabsf(hits->x[hit] - x) < half_x) & (fabsf(hits->y[hit] - y) < half_y) ? 0 : NO_KEY));
+        LOWEST_KEY(best, hit, muon_station_begin(hits, station), muon_station_begin(hits, station + 1),
+                   score_key(norm2(hits->x[hit] - x, hits->y[hit] - y), (uint32_t)hit, index_bits) |
+                       (muon_in_window(hits->x[hit] - x, half_x, hits->y[hit] - y, half_y) ? 0 : NO_KEY));
         if (best == NO_KEY)
             return false;
         found[station] = key_index(best, index_bits);

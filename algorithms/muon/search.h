@@ -31,6 +31,14 @@ INLINE float for_region(const float *values, uint32_t region)
     return region < 2 ? inner : outer;
 }
 
+INLINE uint32_t is_in_field(const float *sizes, const LongTrack *track, const MuonHits *hits, size_t hit)
+{
+    const uint32_t region = bits_get(hits->tile[hit], MUON_TILE_REGION);
+    return muon_in_window(muon_miss_x(track, hits, hit), hits->dx[hit] * for_region(sizes, region),
+                          muon_miss_y(track, hits, hit),
+                          hits->dy[hit] * for_region(sizes + MUON_REGIONS, region));
+}
+
 INLINE bool muon_field_has_hit(const FieldsOfInterest *fields, float scale, const LongTrack *track,
                                const MuonHits *hits, uint32_t station)
 {
@@ -41,13 +49,7 @@ INLINE bool muon_field_has_hit(const FieldsOfInterest *fields, float scale, cons
                                 fields->terms[station][0][i]);
     uint32_t found = NO_KEY;
     LOWEST_KEY(found, hit, muon_station_begin(hits, station), muon_station_begin(hits, station + 1),
-               (fabsf(muon_miss_x(track, hits, hit)) <
-                hits->dx[hit] * for_region(sizes, bits_get(hits->tile[hit], MUON_TILE_REGION))) &
-                       (fabsf(muon_miss_y(track, hits, hit)) <
-                        hits->dy[hit] *
-                            for_region(sizes + MUON_REGIONS, bits_get(hits->tile[hit], MUON_TILE_REGION)))
-                   ? (uint32_t)hit
-                   : NO_KEY);
+               is_in_field(sizes, track, hits, hit) ? (uint32_t)hit : NO_KEY);
     return found != NO_KEY;
 }
 
@@ -153,8 +155,8 @@ INLINE float crowd_around(const LongTrack *track, const MuonHits *hits, uint32_t
     uint32_t count = 0;
     for (size_t hit = muon_station_begin(hits, station), end = muon_station_begin(hits, station + 1);
          hit < end; hit++)
-        count += (fabsf(muon_miss_x(track, hits, hit)) < reach + hits->dx[hit]) &
-                 (fabsf(muon_miss_y(track, hits, hit)) < reach + hits->dy[hit]);
+        count += muon_in_window(muon_miss_x(track, hits, hit), reach + hits->dx[hit],
+                                muon_miss_y(track, hits, hit), reach + hits->dy[hit]);
     return log_f32((float)(count + 1));
 }
 
