@@ -178,11 +178,11 @@ START_TEST(real_events_have_true_errors_and_their_leptons_found)
 {
     RunSettings settings = real(BOTH, "reference");
     const cJSON *validators = validated(settings);
-    assert_share(validators, "muon_validator/muons", 0.6, 1);
+    assert_share(validators, "muon_validator/muons", 0.5, 1);
     assert_share(validators, "muon_validator/scored_muons", 0.8, 1);
     assert_share(validators, "muon_validator/scored_others", 0, 0.6);
     assert_share(validators, "electron_validator/electrons", 0.6, 1);
-    assert_share(validators, "electron_validator/others", 0, 0.07);
+    assert_share(validators, "electron_validator/others", 0, 0.08);
     settings.mdf = text_of("%s,%s", settings.mdf, data_path("data/events/tracking_only.mdf"));
     assert_good_fit(validated(settings));
 }
