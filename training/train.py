@@ -8,7 +8,6 @@ fit to those rows. Each recipe gives one C header.
 import argparse
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -41,12 +40,10 @@ def simulate(winnow: Path, options: str, folder: Path) -> Path:
 
 def sample(winnow: Path, recipe: Json, options: str, folder: Path, scratch: Path) -> tuple[list[str], Array]:
     """Runs the recipe's sampler on simulated events, and gives the columns' names and the rows."""
-    events, geometry = simulate(winnow, options, folder), scratch / "geometry"
-    detector = " ".join(re.findall(r"--(?:polarity|beam|bank-versions) \S+", options)).split()
-    subprocess.run([winnow, "geometry", geometry, "--force", *detector], check=True, stdout=subprocess.DEVNULL)
+    events = simulate(winnow, options, folder)
     sequence, samples, sampler = scratch / "sequence.json", scratch / "samples", recipe["sampler"]
     sequence.write_text(json.dumps({"version": 1, **recipe["sequence"], "run": [sampler]}))
-    command: list[str | Path] = [winnow, "--backend", "cpu", "-g", geometry, "--sequence", sequence, "--mdf", events]
+    command: list[str | Path] = [winnow, "--backend", "cpu", "--sequence", sequence, "--mdf", events]
     subprocess.run([*command, "--set", f"{sampler}.sample_file={samples}"], check=True, stdout=subprocess.DEVNULL)
     line, _, data = samples.read_bytes().partition(b"\n")
     names = line.decode().split()
