@@ -31,7 +31,7 @@ INLINE void unpack_words(const uint32_t *words, VeloBank bank, Unpacked *out)
             velo_id(bank.sensor + (bits_get(word, RETINA_SENSOR) & sensor_mask), column / 8, row / 8);
         out->faults[k] = (column >= 8 * VELO_COLUMNS ? 1U << FAULT_CHANNEL : 0) |
                          bits_get(word, RETINA_RESERVED) << FAULT_WORD;
-        out->id[k] = (word == 0) | (out->faults[k] != 0) ? 0 : id | (flags & ~in_eighths);
+        out->id[k] = ((word == 0) | (out->faults[k] != 0)) ? 0 : id | (flags & ~in_eighths);
         out->column_fraction[k] = 0.125f * (float)(int32_t)(column % 8);
         out->row_fraction[k] = 0.125f * (float)(int32_t)(row % 8);
     }
