@@ -205,10 +205,10 @@ START_TEST(odin_fields_lie_where_each_version_has_them)
                            .event_type = ODIN_LUMI | ODIN_NO_BIAS,
                            .crossing_type = CROSSING_BEAM_1,
                            .trigger_type = 5};
-    Odin odin;
-    uint32_t encoded[ODIN_WORDS];
+    Odin odin = {0};
+    uint32_t encoded[ODIN_WORDS] = {0};
     ck_assert(odin_decode(words[_i], 6 + _i, &odin) && odin_encode(&expected, 6 + _i, encoded));
-    ck_assert_mem_eq(&odin, &expected, sizeof odin);
+    ck_assert(memcmp(&odin, &expected, sizeof odin) == 0);
     ck_assert_mem_eq(encoded, words[_i], sizeof encoded);
     ck_assert(!odin_decode(words[_i], _i ? 8 : 5, &odin) && !odin.valid);
 }

@@ -164,9 +164,8 @@ START_TEST(filters_combine_on_the_host_and_on_the_device)
         settings.overrides.count = 0;
         settings_override(&settings,
                           text_of("%s_numbers.filter=%s", i % 2 ? "sum" : "make", FILTERS[i / 2].filter));
-        ck_assert_msg(summary_number(trigger_run(&settings), "validators/sum_numbers/sum") ==
-                          FILTERS[i / 2].sum,
-                      "%s", settings.overrides.items[0]);
+        const int sum = (int)summary_number(trigger_run(&settings), "validators/sum_numbers/sum");
+        ck_assert_msg(sum == FILTERS[i / 2].sum, "%s gives %d", settings.overrides.items[0], sum);
     }
     settings.overrides.count = 0;
     settings_override(&settings, "make_numbers.filter=three");
