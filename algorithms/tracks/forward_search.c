@@ -136,6 +136,7 @@ INLINE void keep_candidate(const Parameters *a, const Search *search, Lead lead,
     }
     if (n_x_hits + n_stereo_hits < a->min_hits || !(c->cost[k] < a->max_cost))
         return;
+    const UtTrack track = search->tracks[lead.track];
     ForwardCandidate *candidate =
         &search->candidates[next_slot(&shared->n_candidates, search->max_candidates)];
     const ScifiPath path = fitted_path(c, k);
@@ -151,7 +152,7 @@ INLINE void keep_candidate(const Parameters *a, const Search *search, Lead lead,
         candidate->hits[layer] = taken[layer][k];
     candidate->features[FEATURE_n_x_hits] = (float)(int32_t)n_x_hits;
     candidate->features[FEATURE_n_stereo_hits] = (float)(int32_t)n_stereo_hits;
-    describe(candidate->features, c, k, &search->tracks[lead.track], search->hits);
+    describe(candidate->features, c, k, &track, search->hits);
 }
 
 INLINE void follow_leads(const Parameters *a, const Search *search, Shared *shared)
@@ -223,11 +224,11 @@ static Status prepare(Setup *setup, const Parameters *a, Error *err)
 
 static void set_sizes(Call *call, const Parameters *a)
 {
-    const double room = a->events.room;
-    call_size_like(call, ARG_windows, ARG_ut_tracks, 1.4 * room, 16);
-    call_size_like(call, ARG_x_leads, ARG_ut_tracks, 8 * room, 64);
-    call_size_like(call, ARG_leads, ARG_ut_tracks, 5 * room, 64);
-    call_size_like(call, ARG_forward_candidates, ARG_ut_tracks, 0.8 * room, 16);
+    /* The share of ut_tracks grows with the room, and so do these. */
+    call_size_like(call, ARG_windows, ARG_ut_tracks, 1.4, 16);
+    call_size_like(call, ARG_x_leads, ARG_ut_tracks, 10, 64);
+    call_size_like(call, ARG_leads, ARG_ut_tracks, 5, 64);
+    call_size_like(call, ARG_forward_candidates, ARG_ut_tracks, 0.8, 16);
     call_size_per_event(call, ARG_n_forward_candidates);
 }
 

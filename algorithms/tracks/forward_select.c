@@ -54,12 +54,13 @@ INLINE void judge_candidates(const Parameters *a, const Contest *contest, uint32
 INLINE void claim_hits(const Parameters *a, const Contest *contest, uint32_t n_candidates)
 {
     FOR_EACH_THREAD (i, 0, n_candidates) {
-        const ForwardCandidate *candidate = &contest->candidates[i];
+        const ForwardCandidate copy = contest->candidates[i], *candidate = &copy;
         const float log_odds = contest->ghost_odds[i];
         if (odds_key(log_odds, candidate->first_hit) != contest->best[candidate->ut_track] ||
             !(logistic(log_odds) < a->max_ghost_probability))
             continue;
         contest->chosen[candidate->ut_track] = i;
+        UNROLL
         for (uint32_t layer = 0; layer < SCIFI_LAYERS; layer++)
             if (candidate->hits[layer] != NO_INDEX)
                 atomic_min_u32(&contest->claims[candidate->hits[layer]],
@@ -72,29 +73,36 @@ INLINE uint32_t count_lost_hits(const Contest *contest, uint32_t i)
     const ForwardCandidate *candidate = &contest->candidates[i];
     const uint32_t key = odds_key(contest->ghost_odds[i], candidate->ut_track);
     uint32_t n_lost = 0;
-    for (uint32_t layer = 0; layer < SCIFI_LAYERS; layer++)
-        n_lost += candidate->hits[layer] != NO_INDEX && contest->claims[candidate->hits[layer]] != key;
+    UNROLL
+    for (uint32_t layer = 0; layer < SCIFI_LAYERS; layer++) {
+        const uint32_t hit = candidate->hits[layer];
+        n_lost += (hit != NO_INDEX) & (contest->claims[hit == NO_INDEX ? candidate->first_hit : hit] != key);
+    }
     return n_lost;
 }
 
-INLINE void write_track(const Parameters *a, uint32_t event, const Contest *contest, uint32_t i,
-                        LongTrack *track)
+INLINE LongTrack make_track(const Parameters *a, uint32_t event, const Contest *contest, uint32_t i)
 {
     const ForwardCandidate *candidate = &contest->candidates[i];
     const UtTrack *ut_track = SHARE(a->ut_tracks, event) + candidate->ut_track;
     const uint32_t *ids = SHARE(a->scifi_hit_ids, event);
-    track->velo_track = ut_track->velo_track;
-    track->q_over_p = bend_q_over_p(candidate->bend, *a->polarity);
-    track->x = candidate->x;
-    track->y = candidate->y;
-    track->tx = candidate->tx;
-    track->ty = candidate->ty;
-    track->ghost_probability = logistic(contest->ghost_odds[i]);
-    track->method = LONG_BY_FORWARD;
+    LongTrack track = {ut_track->velo_track,
+                       bend_q_over_p(candidate->bend, *a->polarity),
+                       candidate->x,
+                       candidate->y,
+                       candidate->tx,
+                       candidate->ty,
+                       logistic(contest->ghost_odds[i]),
+                       LONG_BY_FORWARD,
+                       {0},
+                       {0}};
+    UNROLL
     for (uint32_t layer = 0; layer < UT_LAYERS; layer++)
-        track->ut_ids[layer] = ut_track->ids[layer];
+        track.ut_ids[layer] = ut_track->ids[layer];
+    UNROLL
     for (uint32_t layer = 0; layer < SCIFI_LAYERS; layer++)
-        track->scifi_ids[layer] = candidate->hits[layer] == NO_INDEX ? 0 : ids[candidate->hits[layer]];
+        track.scifi_ids[layer] = candidate->hits[layer] == NO_INDEX ? 0 : ids[candidate->hits[layer]];
+    return track;
 }
 
 INLINE void forward_select(const Parameters *a, uint32_t event, Block *block, NoShared *shared)
@@ -119,7 +127,7 @@ INLINE void forward_select(const Parameters *a, uint32_t event, Block *block, No
         const bool is_kept = chosen != NO_INDEX && count_lost_hits(&contest, chosen) <= a->max_lost_hits;
         const uint32_t place = block_append(block, is_kept, &n_tracks);
         if (is_kept)
-            write_track(a, event, &contest, chosen, SHARE(a->long_tracks, event) + place);
+            SHARE(a->long_tracks, event)[place] = make_track(a, event, &contest, chosen);
     }
     if (thread_index() == 0)
         a->n_long_tracks[event] = n_tracks;
@@ -146,5 +154,5 @@ static void set_sizes(Call *call, const Parameters *a)
 
 ALGORITHM(forward_select, PARAMETERS,
           .description = "Rejects ghosts and clones of forward tracking, and makes long tracks",
-          .block_dim = 256, .prepare = prepare, .set_sizes = set_sizes)
+          .block_dim = 128, .prepare = prepare, .set_sizes = set_sizes)
 #endif

@@ -89,7 +89,7 @@ INLINE float magnet_series(const float *table, const MagnetTerms *t)
     return fmaf(t->ty2, fmaf(t->ty2, fmaf(t->ty2, table[29], ty4), ty2), ty0);
 }
 
-/* Where a track that enters along `line` goes. Good to a few per cent of its scattering above 1.5 GeV. What
+/* Where a track that enters along `line` goes. Its errors are well below those from scattering. What
  * the caller does not use is not computed. */
 INLINE ScifiPath magnet_cross(TrackLine line, float kick)
 {

@@ -26,7 +26,7 @@ typedef struct {
     X(DEVICE_SCRATCH, UtCandidate, candidates, "what came of those")                                   \
     UT_TRACKS(X, DEVICE_OUTPUT)                                                                        \
     X(PROPERTY, float, min_p, "the search reaches down to this momentum, MeV", 1500.0f)                \
-    X(PROPERTY, float, min_pt, "and to this pT, MeV", 120.0f)                                          \
+    X(PROPERTY, float, min_pt, "and to this pT, MeV", 100.0f)                                          \
     X(PROPERTY, float, hole_radius, "tracks closer than this to the axis pass no sensor, mm", 30.0f)   \
     X(PROPERTY, float, exit_length,                                                                    \
       "a track's direction is from about this much of its end in the VELO, mm", 120.0f)                \
@@ -35,8 +35,8 @@ typedef struct {
     X(PROPERTY, float, y_tolerance, "beyond a strip's ends, besides scattering, mm", 1.0f)             \
     X(PROPERTY, float, miss_cost, "of a layer without a hit; a hit costs chi2 + log(variance / mm^2)", \
       10.0f)                                                                                           \
-    X(PROPERTY, float, max_cost, "of a track", 12.0f)                                                  \
-    X(PROPERTY, float, good_cost, "a track below this tries no further", 4.0f)
+    X(PROPERTY, float, max_cost, "of a track", 7.0f)                                                   \
+    X(PROPERTY, float, good_cost, "a track below this tries no further", 3.0f)
 DECLARE_PARAMETERS(PARAMETERS);
 
 typedef struct {
@@ -213,9 +213,9 @@ static void set_sizes(Call *call, const Parameters *a)
     call_size_like(call, ARG_exits, ARG_velo_tracks, 1, 0);
     call_size_like(call, ARG_best, ARG_velo_tracks, 1, 0);
     call_size_like(call, ARG_reaching, ARG_velo_tracks, 1, 1);
-    call_size_like(call, ARG_starts, ARG_velo_tracks, 4 * room, 64);
-    call_size_like(call, ARG_candidates, ARG_velo_tracks, 0.75 * room, 16);
-    call_size_like(call, ARG_ut_tracks, ARG_velo_tracks, 0.35 * room, 16);
+    call_size_like(call, ARG_starts, ARG_velo_hit_x, 0.8 * room, 128 * a->events.room);
+    call_size_like(call, ARG_candidates, ARG_velo_hit_x, 0.15 * room, 32 * a->events.room);
+    call_size_like(call, ARG_ut_tracks, ARG_velo_hit_x, 0.07 * room, 24 * a->events.room);
     call_size_per_event(call, ARG_n_ut_tracks);
 }
 
