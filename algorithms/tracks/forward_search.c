@@ -12,10 +12,10 @@
     X(DEVICE_SCRATCH, Lead, leads, "those that the stereo layers agree with too")                            \
     FORWARD_CANDIDATES(X, DEVICE_OUTPUT)                                                                     \
     X(PROPERTY, float, min_p, "the search reaches down to this momentum, MeV", 1500.0f)                      \
-    X(PROPERTY, float, bend_errors, "half a window's width, in errors of the UT's momentum", 2.7f)           \
+    X(PROPERTY, float, bend_errors, "half a window's width, in errors of the UT's momentum", 2.5f)           \
     X(PROPERTY, float, tolerance, "of the sieves, for a track of 1 GeV, mm", 10.0f)                          \
     X(PROPERTY, uint32_t, min_x_hits, "of a lead", 5)                                                        \
-    X(PROPERTY, uint32_t, min_lead_hits, "of a lead", 9)                                                     \
+    X(PROPERTY, uint32_t, min_lead_hits, "of a lead", 10)                                                    \
     X(PROPERTY, uint32_t, min_hits, "of a candidate", 9)                                                     \
     X(PROPERTY, float, hit_error, "mm", 0.09f)                                                               \
     X(PROPERTY, float, miss_cost, "of a layer without a hit; a hit costs chi2 + log(variance / mm^2)", 9.0f) \
