@@ -209,7 +209,7 @@ START_TEST(a_wrong_sequence_is_refused_with_the_place_and_the_remedy)
         {"{'include': ['pv'],\n}", NULL, "line 2"},
         {"{'version': 2}", NULL, "expected the number 1"},
         {scratch_text("empty.json", "\n"), NULL, "empty.json: the file is empty"},
-        {"hlt1_pp_validation", NULL, "give --validate"},
+        {"velo_validation", NULL, "give --validate"},
         {"{'algoritms': {}}", NULL, "did you mean 'algorithms'"},
         {"{'run': [], 'run': []}", NULL, "'run' is given twice"},
         {"{'include': 'pv'}", NULL, "include: expected a list"},
