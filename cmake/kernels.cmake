@@ -136,6 +136,10 @@ function(winnow_add_kernels target)
       set(optimisation -O1)
     endif()
     target_compile_options(${target}_${level} PRIVATE "$<$<CONFIG:Release>:${optimisation}>" ${CPU_FLAGS_${level}})
+    # With the default model gcc can load the block index's offset into a mask register, which ld rejects.
+    if(NOT CMAKE_POSITION_INDEPENDENT_CODE)
+      target_compile_options(${target}_${level} PRIVATE -ftls-model=local-exec)
+    endif()
   endforeach()
 endfunction()
 
