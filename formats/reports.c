@@ -2,7 +2,7 @@
 
 #include "formats/bits.h"
 
-enum { HLT1_SOURCE = 0x0100, HLT1_TASK = 1, DEC_REPORTS_VERSION = 3, ROUTING_BITS_VERSION = 0 };
+enum { HLT1_TASK = 1, DEC_REPORTS_VERSION = 3, ROUTING_BITS_VERSION = 0 };
 enum {
     DECISION_LINE_ID = BITS(31, 16),
     DECISION_STAGE = BITS(15, 8),
@@ -31,4 +31,21 @@ void reports_append(Bytes *body, const Decisions *decisions)
     bank_append(body, BANK_DEC_REPORTS, DEC_REPORTS_VERSION, HLT1_SOURCE, words, count * sizeof *words);
     bank_append(body, BANK_ROUTING_BITS, ROUTING_BITS_VERSION, HLT1_SOURCE, decisions->routing_bits,
                 sizeof decisions->routing_bits);
+}
+
+bool dec_reports_begin(const Bank *bank, uint32_t *encoding_key, uint32_t *tck, Cursor *lines)
+{
+    *lines = cursor_over(bank->payload, bank->size);
+    *encoding_key = cursor_u32(lines);
+    *tck = cursor_u32(lines);
+    cursor_u32(lines); /* the task */
+    return !lines->failed && bank->version == DEC_REPORTS_VERSION;
+}
+
+bool dec_reports_next(Cursor *lines, LineReport *report)
+{
+    const uint32_t word = cursor_u32(lines);
+    *report = (LineReport){bits_get(word, DECISION_LINE_ID), bits_get(word, DECISION_ERROR),
+                           bits_get(word, DECISION_ACCEPTED)};
+    return !lines->failed;
 }
