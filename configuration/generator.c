@@ -53,8 +53,7 @@ static Status generate(FILE *out, const char *path, Error *err)
     Sequence sequence;
     Plan plan = {0};
     Status status = sequence_load(&sequence, path, NULL, err);
-    /* One that runs nothing is a part, for others to include. */
-    if (status == STATUS_OK && sequence.n_entries[SECTION_RUN] + sequence.n_entries[SECTION_LINES] > 0)
+    if (status == STATUS_OK && !sequence_is_part(&sequence))
         status = plan_make(&plan, &sequence, (PlanOptions){BANK_KIND_NAMES, true, true}, err);
     if (status == STATUS_OK)
         write_sequence(out, &sequence);

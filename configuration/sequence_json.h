@@ -19,3 +19,10 @@ Status sequence_override(Sequence *sequence, const char *assignment, Error *err)
 
 /* The plan's sequence with every property spelt out and nothing included. NULL if memory ran out. */
 cJSON *plan_to_json(const Plan *plan);
+
+/* A part is there for others to include, and cannot run alone: it runs nothing, or says that it is one. */
+static inline bool sequence_is_part(const Sequence *sequence)
+{
+    return sequence->n_entries[SECTION_RUN] + sequence->n_entries[SECTION_LINES] == 0 ||
+           strncmp(sequence->description, "A part", strlen("A part")) == 0;
+}

@@ -243,9 +243,12 @@ Status plan_lines(Plan *plan, Error *err)
     for (uint32_t i = 0; i < sequence->n_entries[SECTION_ROUTING_BITS]; i++)
         TRY(add_routing_bit(plan, &sequence->entries[SECTION_ROUTING_BITS][i], err));
 
-    static const char *const keys[] = {"encoding_key", "tck", NULL};
+    static const char *const keys[] = {"encoding_key", "tck", "validate", NULL};
     const Entry *reports = sequence_find(sequence, SECTION_REPORTS, "reports");
+    uint32_t validate = 0;
     TRY(check_keys(reports, keys, err));
+    TRY(read_count(reports, "validate", 0, 1, &validate, err));
+    plan->options.validate |= validate;
     TRY(read_count(reports, "encoding_key", 0, UINT32_MAX, &plan->encoding_key, err));
     return read_count(reports, "tck", 0, UINT32_MAX, &plan->tck, err);
 }

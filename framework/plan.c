@@ -22,17 +22,16 @@ static Status need_reports(Plan *plan, Error *err)
 /* The sequence's own instances of the algorithm, where it has any; otherwise a new one. */
 static Status need_if_fed(Plan *plan, const Algorithm *algorithm, Error *err)
 {
-    if (!plan_can_feed(plan, algorithm))
-        return STATUS_OK;
     bool is_declared = false;
     for (uint32_t i = 0; i < plan->sequence->n_entries[SECTION_ALGORITHMS]; i++) {
         if (plan->nodes[i].algorithm == algorithm) {
             is_declared = true;
-            TRY(plan_need(plan, i, err));
+            if (plan_can_feed(plan, algorithm, plan->nodes[i].entry))
+                TRY(plan_need(plan, i, err));
         }
     }
     uint32_t node;
-    if (is_declared)
+    if (is_declared || !plan_can_feed(plan, algorithm, NULL))
         return STATUS_OK;
     TRY(plan_add_node(plan, algorithm->name, algorithm, &node, err));
     return plan_need(plan, node, err);
@@ -54,7 +53,7 @@ Status plan_make(Plan *plan, const Sequence *sequence, PlanOptions options, Erro
                           sequence->name);
     plan->hash = plan_hash(plan);
     for (const Algorithm *algorithm = algorithm_first(); algorithm; algorithm = algorithm->next)
-        if ((algorithm->role == ROLE_VALIDATOR && options.validate) ||
+        if ((algorithm->role == ROLE_VALIDATOR && plan->options.validate) ||
             (algorithm->role == ROLE_DIGEST && options.digest))
             TRY_AT(need_if_fed(plan, algorithm, err), err, "%s", sequence->name);
     plan->result_words = RESULT_DECISIONS + (plan->n_lines + 31) / 32;

@@ -16,8 +16,8 @@ Status plan_need(Plan *plan, uint32_t index, Error *err);
 Status plan_output(Plan *plan, uint32_t node, const char *name, uint32_t *out, Error *err);
 /* The event list that a filter's text describes; NO_INDEX for NULL or blank text. */
 Status plan_filter(Plan *plan, const char *text, uint32_t *out, Error *err);
-/* Whether the nodes that run so far make every input of the algorithm. */
-bool plan_can_feed(const Plan *plan, const Algorithm *algorithm);
+/* Whether the nodes that run so far make every input of the algorithm. `entry` may be NULL. */
+bool plan_can_feed(const Plan *plan, const Algorithm *algorithm, const Entry *entry);
 
 /* lines.c */
 Status plan_lines(Plan *plan, Error *err);

@@ -242,18 +242,28 @@ Status plan_need(Plan *plan, uint32_t index, Error *err)
     return STATUS_OK;
 }
 
-bool plan_can_feed(const Plan *plan, const Algorithm *algorithm)
+static bool is_made(const Plan *plan, const Entry *entry, const char *input)
 {
-    for (uint32_t i = 0; i < algorithm->n_parameters; i++) {
-        const char *name = algorithm->parameters[i].name;
-        bool is_made = !parameter_is_input(&algorithm->parameters[i]) ||
-                       source_named(plan, name) != NO_INDEX || selector_makes(plan, name);
-        for (uint32_t k = 0; k < n_instances(plan) && !is_made; k++)
-            is_made = plan->nodes[k].state == NODE_NEEDED &&
-                      output_named(plan->nodes[k].algorithm, name) != NO_INDEX;
-        if (!is_made)
-            return false;
+    char key[256];
+    snprintf(key, sizeof key, INPUT_PREFIX "%s", input);
+    const Setting *told = entry_find(entry, key);
+    const size_t length = told ? strcspn(told->value, ".") : 0;
+    for (const Node *node = plan->nodes; node < plan->nodes + n_instances(plan); node++) {
+        const bool makes_it =
+            told ? strlen(node->name) == length && strncmp(node->name, told->value, length) == 0
+                 : output_named(node->algorithm, input) != NO_INDEX;
+        if (makes_it && node->state == NODE_NEEDED)
+            return true;
     }
+    return source_named(plan, input) != NO_INDEX || selector_makes(plan, input);
+}
+
+bool plan_can_feed(const Plan *plan, const Algorithm *algorithm, const Entry *entry)
+{
+    for (uint32_t i = 0; i < algorithm->n_parameters; i++)
+        if (parameter_is_input(&algorithm->parameters[i]) &&
+            !is_made(plan, entry, algorithm->parameters[i].name))
+            return false;
     return true;
 }
 

@@ -50,9 +50,8 @@ void add_tests(TCase *tests)
         return;
     tcase_add_test(tests, the_block_sizes_do_reach_the_kernels);
     for (int i = 0; BUILT_IN_SEQUENCES[i].name; i++) {
-        /* One with neither is a part for others to include. */
-        const uint32_t *n_entries = BUILT_IN_SEQUENCES[i].n_entries;
-        if (n_entries[SECTION_LINES] || n_entries[SECTION_RUN])
+        /* Validators add nothing that runs on a device. */
+        if (!sequence_is_part(&BUILT_IN_SEQUENCES[i]) && !strstr(BUILT_IN_SEQUENCES[i].name, "_validation"))
             tcase_add_loop_test(tests, a_sequence_has_one_digest, i, i + 1);
     }
 }

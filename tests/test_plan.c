@@ -313,8 +313,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_host_algorithm_in_the_middle_costs_one_wait_more);
     tcase_add_test(tests, an_ambiguous_input_is_wired_as_told);
     for (int i = 0; BUILT_IN_SEQUENCES[i].name; i++) {
-        const uint32_t *n_entries = BUILT_IN_SEQUENCES[i].n_entries;
-        if (!n_entries[SECTION_LINES] && !n_entries[SECTION_RUN])
+        if (sequence_is_part(&BUILT_IN_SEQUENCES[i]))
             continue;
         tcase_add_loop_test(tests, a_built_in_sequence_waits_once_and_frees_each_buffer_after_its_last_use, i,
                             i + 1);

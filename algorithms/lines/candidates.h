@@ -55,14 +55,46 @@ INLINE IndexPair pair_at(uint32_t index, uint32_t count)
     return pair;
 }
 
+/* More than this many cannot be tried. */
+#define MAX_PAIRS 0xFFFF0000U
+
+/* In FOR_EACH_ROUND: adds `item` to `list` if `keep`, in order. `length` is each thread's own variable. */
+#define KEEP_IF(block, keep, list, length, item)                        \
+    do {                                                                \
+        const bool is_kept = (keep);                                    \
+        const uint32_t place = block_append(block, is_kept, &(length)); \
+        if (is_kept)                                                    \
+            (list)[place] = (item);                                     \
+    } while (0)
+
+/* Fills the table with each IndexPair `pair` of `n_items` items for which `keep` holds, or asks for room. */
+#define STORE_PAIRS(LIST, a, event, block, n_items, keep)                                             \
+    do {                                                                                              \
+        const uint32_t n_free = candidate_rows(CAPACITY((a)->candidates, event), N_VARIABLES);        \
+        const uint32_t n_tried = pair_count(n_items) > MAX_PAIRS ? 0 : (uint32_t)pair_count(n_items); \
+        uint32_t n_kept = 0;                                                                          \
+        block_barrier();                                                                              \
+        FOR_EACH_ROUND (tried, n_tried) {                                                             \
+            const IndexPair pair = pair_at(min_u32(tried, n_tried - 1), n_items);                     \
+            const bool is_kept = tried < n_tried && (keep);                                           \
+            const uint32_t place = block_append(block, is_kept, &n_kept);                             \
+            if (is_kept && place < n_free)                                                            \
+                STORE_CANDIDATE(LIST, a, event, place);                                               \
+        }                                                                                             \
+        if (thread_index() == 0)                                                                      \
+            (a)->n_candidates[event] = n_kept;                                                        \
+        if (n_kept > n_free || n_tried < pair_count(n_items))                                         \
+            event_needs_room((a)->events, event);                                                     \
+    } while (0)
+
 /* For ALGORITHM's `.variables`. */
 #define DEFINE_VARIABLE_NAMES(LIST) static const char *const VARIABLE_NAMES[] = {LIST(VARIABLE_NAME) NULL}
 
-#if HOST_SIDE
-/* `count` times the room, or more than any buffer may hold. */
+/* `count`, grown for a rerun; or more than any buffer may hold. Pairs go as the square of an event's size, so
+ * at first this grows as the square of the room, which all other algorithms get too. */
 INLINE uint32_t room_for(Events events, uint32_t count)
 {
-    const uint64_t product = (uint64_t)count * events.room;
-    return product < INT32_MAX ? (uint32_t)product : INT32_MAX;
+    const uint64_t product =
+        (uint64_t)count * max_u32(events.room, events.room < 16 ? events.room * events.room : 256);
+    return product < 0x7FFFFFFFU ? (uint32_t)product : 0x7FFFFFFFU;
 }
-#endif
