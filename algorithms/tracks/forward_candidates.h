@@ -5,12 +5,13 @@
 #include "algorithms/tracks/long_tracks.h"
 
 /* What tells a track from a ghost. A pull is an unknown of the fit over its expected width. */
-#define FORWARD_FEATURES(X)                                                                           \
-    X(cost)                                                                                           \
-    X(chi2)                                                                                           \
-    X(n_x_hits)                                                                                       \
-    X(n_stereo_hits) X(turn_pull) X(kink_pull) X(y_shift_pull) X(y_turn_pull) X(bend_pull) X(ut_cost) \
-        X(ut_chi2) X(n_ut_hits) X(log_bend) X(log_slope) X(log_crowding)
+// clang-format off
+#define FORWARD_FEATURES(X)                                  \
+    X(cost) X(chi2) X(n_x_hits) X(n_stereo_hits)             \
+    X(turn_pull) X(kink_pull) X(y_shift_pull) X(y_turn_pull) \
+    X(bend_pull) X(ut_cost) X(ut_chi2) X(n_ut_hits)          \
+    X(log_bend) X(log_slope) X(log_crowding)
+// clang-format on
 
 #define AS_FEATURE_INDEX(name) FEATURE_##name,
 enum { FORWARD_FEATURES(AS_FEATURE_INDEX) N_FORWARD_FEATURES };
