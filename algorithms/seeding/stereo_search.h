@@ -96,7 +96,7 @@ INLINE void scan_start(const Parameters *a, const Search *search, Projection *pr
             y[k] = (hit_x[k] - x[own]) * y_per_x;
             windows.tolerance[k] = tolerance;
             windows.half[k] = half;
-            costs[k] = (claims[k] == TAKEN) | (hit_x[k] < low) | (hit_x[k] > high) ? NO_COST : 0;
+            costs[k] = ((claims[k] == TAKEN) | (hit_x[k] < low) | (hit_x[k] > high)) ? NO_COST : 0;
         }
         UNROLL
         for (uint32_t i = 0; i < VIEW_LAYERS; i++) {
