@@ -19,5 +19,5 @@ static Status prepare(Setup *setup, const Parameters *a, Error *err)
 }
 
 ALGORITHM(scifi_seeding, PARAMETERS, .description = "Finds track segments in the SciFi alone",
-          .prepare = prepare, .set_sizes = set_sizes)
+          .block_dim = 192, .prepare = prepare, .set_sizes = set_sizes)
 #endif

@@ -47,5 +47,5 @@ static Status prepare(Setup *setup, const Parameters *a, Error *err)
 
 ALGORITHM(scifi_seeding_after_forward, PARAMETERS,
           .description = "Finds track segments in the SciFi hits that forward tracking left",
-          .prepare = prepare, .set_sizes = set_sizes)
+          .block_dim = 192, .prepare = prepare, .set_sizes = set_sizes)
 #endif

@@ -5,16 +5,12 @@
 #include "algorithms/seeding/origin_model.h"
 #include "algorithms/seeding/plan.h"
 
-/* The stereo layers that a guess may start from. */
-enum { N_STARTS = 3 };
-
 /* A pair of hits, and what the x layers make of it. */
 typedef struct {
     uint32_t first, last; /* places among the free hits */
     float x, tx, curvature, ty_per_y, chi2;
     uint32_t hits[VIEW_LAYERS], n_missing, half;
-    uint32_t key;            /* among the projections of its first hit */
-    Lowest starts[N_STARTS]; /* the keys of its best stereo hits in each layer that was scanned */
+    uint32_t key; /* among the projections of its first hit */
 } Projection;
 
 /* A y at which a projection may have stereo hits. */
@@ -151,21 +147,17 @@ INLINE void aim_paths(const Search *search, const PathFits *fits, uint32_t layer
 }
 
 /* Gives the paths their nearest hits in the x layers or in the stereo layers, but for those whose bit is set
- * in `known`. The windows' x is set here. All look-ups come first, so that a GPU waits for them once. */
+ * in `known`. The windows' x is set here. */
 INLINE void take_nearest(const Search *search, bool stereo, uint32_t known, Windows *windows, PathFits *fits)
 {
-    Ranges ranges[VIEW_LAYERS];
-    UNROLL
-    for (uint32_t i = 0; i < VIEW_LAYERS; i++) {
-        aim_paths(search, fits, view_layer(stereo, i), windows);
-        find_ranges(search->hits, view_layer(stereo, i), windows, &ranges[i]);
-    }
     UNROLL
     for (uint32_t i = 0; i < VIEW_LAYERS; i++) {
         if (known >> i & 1)
             continue;
         aim_paths(search, fits, view_layer(stereo, i), windows);
-        find_nearest(search->hits, windows, &ranges[i], fits->hits[i], NULL);
+        Ranges ranges;
+        find_ranges(search->hits, view_layer(stereo, i), windows, &ranges);
+        find_nearest(search->hits, windows, &ranges, fits->hits[i], NULL);
     }
 }
 

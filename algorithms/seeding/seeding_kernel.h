@@ -40,15 +40,6 @@ INLINE bool make_candidates(const Parameters *a, const Search *search, uint32_t 
         APPEND_IF(is_best, best, &lengths[BEST], curved[i]);
     }
     block_barrier();
-    UNROLL
-    for (uint32_t start = 0; start < N_STARTS; start++) {
-        FOR_EACH_CHUNK (first, lengths[BEST] * TEAM) {
-            Projection *projection = &search->projections[best[first / TEAM]];
-            if (needs_start(search, projection, start))
-                scan_start(a, search, projection, start, first % TEAM);
-        }
-        block_barrier();
-    }
     FOR_EACH_THREAD (i, 0, lengths[BEST]) {
         search->free.best[search->projections[best[i]].first] = NO_INDEX;
         guess_y(a, search, best[i], &lengths[GUESSES]);
@@ -65,7 +56,6 @@ INLINE bool make_candidates(const Parameters *a, const Search *search, uint32_t 
 /* Goes through the first hits, as many at a time as the list of pairs allows. False if it ran out of room. */
 INLINE bool find_candidates(const Parameters *a, const Search *search, uint32_t *survivors, Shared *shared)
 {
-    const SeedPass pass = *search->pass;
     const uint32_t n_first = search->free.n_first;
     bool fits = true;
     if (thread_index() == 0)
@@ -77,7 +67,7 @@ INLINE bool find_candidates(const Parameters *a, const Search *search, uint32_t 
         block_barrier();
         const uint32_t end = min_u32(begin + batch, n_first);
         FOR_EACH_THREAD (first, begin, end)
-            find_pairs(search, &pass, first, &shared->lengths[PAIRS]);
+            find_pairs(search, search->pass, first, &shared->lengths[PAIRS]);
         block_barrier();
         const uint32_t n_pairs = shared->lengths[PAIRS];
         if (n_pairs <= search->max_projections) {

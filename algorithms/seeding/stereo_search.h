@@ -4,6 +4,8 @@
 
 #include "algorithms/seeding/x_search.h"
 
+enum { N_STARTS = 3 };
+
 /* For stereo_layer. Any four stereo hits include one in these layers; the middle station predicts best. */
 INLINE uint32_t start_layer(uint32_t start)
 {
@@ -56,23 +58,13 @@ INLINE uint32_t max_start_cost(const Search *search, const Projection *projectio
     return EMPTY_COST * min_u32(search->pass->max_missing - projection->n_missing + 1, N_STARTS) - 1;
 }
 
-/* What is left to find lacks a hit in each layer that was scanned. */
-INLINE bool needs_start(const Search *search, const Projection *projection, uint32_t start)
-{
-    uint32_t cost = max_start_cost(search, projection);
-    for (uint32_t earlier = 0; earlier < start; earlier++)
-        cost = min_u32(cost, projection->starts[earlier].first >> PLACE_BITS);
-    return EMPTY_COST * start <= cost;
-}
-
-/* A team offers the projection each free hit of one stereo layer, at the cost of the layers that the map
- * finds empty. */
-INLINE void scan_start(const Parameters *a, const Search *search, Projection *projection, uint32_t start,
-                       uint32_t member)
+/* Gives the two best free hits of one stereo layer, keyed by the cost of the layers that the map finds empty.
+ */
+INLINE Lowest scan_start(const Parameters *a, const Search *search, const Projection *projection,
+                         uint32_t start, uint32_t max_cost)
 {
     const ScifiHits hits = search->hits;
     const uint32_t own = start_layer(start), half = projection->half, zone = 2 * stereo_layer(own) + half;
-    const uint32_t max_cost = max_start_cost(search, projection);
     float x[VIEW_LAYERS], x_per_y[VIEW_LAYERS];
     UNROLL
     for (uint32_t i = 0; i < VIEW_LAYERS; i++) {
@@ -85,8 +77,9 @@ INLINE void scan_start(const Parameters *a, const Search *search, Projection *pr
     const float low = min_f32(inner, outer), high = max_f32(inner, outer);
     const float tolerance = stereo_tolerance(a, projection->x, projection->tx);
     const uint32_t origin = zone_begin(hits, zone), end = hits.bins[scifi_bin(zone, high) + 1];
+    Lowest best = {NO_KEY, NO_KEY};
     NO_UNROLL
-    for (uint32_t begin = hits.bins[scifi_bin(zone, low)] + member; begin < end; begin += TEAM) {
+    for (uint32_t begin = hits.bins[scifi_bin(zone, low)]; begin < end; begin += CHUNK) {
         const float *hit_x = hits.x + begin;
         const uint32_t *claims = search->claims + begin;
         Windows windows;
@@ -108,12 +101,13 @@ INLINE void scan_start(const Parameters *a, const Search *search, Projection *pr
         }
         FOR_EACH_IN_CHUNK (k)
             costs[k] *= fabsf(y[k]) < a->seam ? EMPTY_COST_IN_SEAM : EMPTY_COST;
-        FOR_EACH_MATCH (k, 0, chunk_size(begin, end), costs[k] <= max_cost)
-            atomic_lowest_offer(&projection->starts[start], costs[k] << PLACE_BITS | (begin + k - origin));
+        FOR_EACH_MATCH_IN_CHUNK (k, chunk_size(begin, end), costs[k] <= max_cost)
+            lowest_offer(&best, costs[k] << PLACE_BITS | (begin + k - origin));
     }
+    return best;
 }
 
-/* Lists the guesses that a projection's starts give. `n_guesses` goes on counting past their capacity. */
+/* Lists the guesses of a projection. `n_guesses` goes on counting past their capacity. */
 INLINE void guess_y(const Parameters *a, const Search *search, uint32_t index, uint32_t *n_guesses)
 {
     const SeedLayers *layers = search->layers;
@@ -121,18 +115,21 @@ INLINE void guess_y(const Parameters *a, const Search *search, uint32_t index, u
     const float same_y =
         0.5f * stereo_tolerance(a, projection->x, projection->tx) / fabsf(layers->dxdy[stereo_layer(0)]);
     Guesses best = {{NO_COST, NO_COST}, {HUGE_F, HUGE_F}};
+    const uint32_t max_cost = max_start_cost(search, projection);
+    /* What is left to find lacks a hit in each layer that was scanned. */
     UNROLL
-    for (uint32_t i = 0; i < 2 * N_STARTS; i++) {
-        const uint32_t layer = stereo_layer(start_layer(i / 2));
-        const uint32_t key = i % 2 == 0 ? projection->starts[i / 2].first : projection->starts[i / 2].second;
-        if (key == NO_KEY)
-            continue;
-        const float x =
-            search->hits
-                .x[zone_begin(search->hits, 2 * layer + projection->half) + key_index(key, PLACE_BITS)];
-        offer_guess(&best, key >> PLACE_BITS,
-                    (x - sheet_x(layers, projection, layer)) / sheet_x_per_y(layers, projection, layer),
-                    same_y);
+    for (uint32_t start = 0; start < N_STARTS; start++) {
+        if (EMPTY_COST * start > min_u32(max_cost, best.costs[0]))
+            break;
+        const uint32_t layer = stereo_layer(start_layer(start));
+        const float *hit_x = search->hits.x + zone_begin(search->hits, 2 * layer + projection->half);
+        NO_UNROLL
+        for (Lowest keys = scan_start(a, search, projection, start, max_cost); keys.first != NO_KEY;
+             keys.first = keys.second, keys.second = NO_KEY) {
+            const float shift = hit_x[key_index(keys.first, PLACE_BITS)] - sheet_x(layers, projection, layer);
+            offer_guess(&best, keys.first >> PLACE_BITS, shift / sheet_x_per_y(layers, projection, layer),
+                        same_y);
+        }
     }
     UNROLL
     for (uint32_t rank = 0; rank < 2; rank++) {

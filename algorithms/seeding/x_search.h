@@ -81,9 +81,10 @@ INLINE void find_pairs(const Search *search, const SeedPass *pass, uint32_t firs
             aim_at_check(&pass->checks[c], first_x, swings, &windows);
             map_count_empty(search->map, pass->checks[c].layer, &windows, c < 2 ? in_third : in_others);
         }
-        FOR_EACH_MATCH (k, 0, chunk_size(begin, end),
-                        (in_third[k] < 2) & (in_third[k] + in_others[k] <= max_missing_x(pass, swings[k])) &
-                            (fabsf(swings[k]) < pass->max_swing)) {
+        FOR_EACH_MATCH_IN_CHUNK (k, chunk_size(begin, end),
+                                 (in_third[k] < 2) &
+                                     (in_third[k] + in_others[k] <= max_missing_x(pass, swings[k])) &
+                                     (fabsf(swings[k]) < pass->max_swing)) {
             const uint32_t slot = atomic_add_u32(n_pairs, 1U);
             if (slot < search->max_projections) {
                 search->projections[slot].first = first;
@@ -235,9 +236,6 @@ INLINE void project_pairs(const Parameters *a, const Search *search, const uint3
         for (uint32_t i = 0; i < VIEW_LAYERS; i++)
             out->hits[i] = fits.hits[i][k];
         out->half = pairs.windows.half[k];
-        UNROLL
-        for (uint32_t start = 0; start < N_STARTS; start++)
-            out->starts[start].first = out->starts[start].second = NO_KEY;
         const bool is_good =
             (out->n_missing <= max_missing_x(search->pass, pairs.swing[k])) & (chi2[k] < a->max_x_chi2);
         out->key = is_good ? score_key(x_score(a, out), out->last, PLACE_BITS) : NO_KEY;

@@ -140,6 +140,9 @@ INLINE void lowest_of_chunk(Lowest *lowest, const uint32_t *keys)
         chunk_bits(i##_flags) & ((1U << min_u32(i##_end - i##_first, CHUNK)) - 1); \
     })
 
+/* The same for the first `count` items of a chunk, at least one, whose values are in local arrays. */
+#define FOR_EACH_MATCH_IN_CHUNK(k, count, test) FOR_EACH_MATCH (k, 0, count, test)
+
 /* Adds `item` to a list if `keep`, in no particular order; `count` points to its length, in shared memory.
  * The CPU stores first and decides after, so the list needs one spare element. */
 #define APPEND_IF(keep, list, count, item) \
@@ -190,6 +193,10 @@ INLINE void lowest_of_chunk(Lowest *lowest, const uint32_t *keys)
             i##_found = 2 * i##_found + ((test) ? 1 : 0);                     \
         i##_found;                                                            \
     })
+
+#define FOR_EACH_MATCH_IN_CHUNK(k, count, test) \
+    FOR_EACH_IN_CHUNK (k)                       \
+        if (test)
 
 #define APPEND_IF(keep, list, count, item)              \
     do {                                                \
