@@ -128,6 +128,16 @@ static double key_of(const char *sequence, const char *assignment)
     return summary_number(trigger_run(&settings), "configuration/key");
 }
 
+START_TEST(an_event_ten_times_busier_is_decided_in_full)
+{
+    const RunSettings settings =
+        nominal_settings("hlt1_pp_no_gec", simulate_file("--pileup 76 --no-superpixels --no-truth -n 1"));
+    const cJSON *summary = trigger_run(&settings);
+    ck_assert_double_eq(summary_number(summary, "inclusive/accepted"), 1);
+    ck_assert_double_eq(summary_number(summary, "faults/marked_events/no_memory"), 0);
+}
+END_TEST
+
 START_TEST(the_key_changes_with_what_decides)
 {
     const double key = key_of("hlt1_pp_default", NULL);
@@ -199,6 +209,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_output_is_the_same_however_it_was_run, 0, n_test_backends());
     tcase_add_test(tests, reports_survive_reruns);
     tcase_add_test(tests, a_report_too_long_for_a_bank_keeps_its_selections);
+    if (want_full())
+        tcase_add_test(tests, an_event_ten_times_busier_is_decided_in_full);
     tcase_add_test(tests, the_key_changes_with_what_decides);
     tcase_add_test(tests, inspect_lists_lines_and_candidates_and_finds_damage);
     tcase_add_loop_test(tests, a_luminosity_event_gets_its_counters, 0, n_test_backends());

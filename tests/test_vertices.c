@@ -133,7 +133,7 @@ static const struct {
     int n_events;
 } SIGNALS[] = {
     {"ks2pipi", "KsToPiPi", 0.1, "v0", "m_pipi", 497.611f, 1000},
-    {"lambda2ppi", "L02PPi", 0.05, "v0", "m_ppi", 1115.683f, 400},
+    {"lambda2ppi", "L02PPi", 0.05, "v0", "m_ppi", 1115.683f, 1000},
     {"d2kpi", "D2KPi", 0.03, "hadron", "m_kpi", 1864.83f, 500},
     {"jpsi2mumu", "DiMuonHighMass", 0.3, "lepton", "m_mumu", 3096.9f, 200},
     {"b2kpi", "TwoTrackMVA", 0.3, "hadron", "m_kpi", 5279.66f, 200},

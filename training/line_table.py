@@ -1,12 +1,11 @@
 #!/usr/bin/env python3
 """Prints the tables of rates and efficiencies in docs/lines.md, from events that nothing was tuned on."""
 
-import argparse
 import json
 import subprocess
-import tempfile
 from pathlib import Path
 
+from menu_tools import run_script
 from train import ROOT, Json, simulate
 
 MENUS = ["hlt1_pp_default", "hlt1_pp_1mhz"]
@@ -59,14 +58,5 @@ def print_tables(winnow: Path, events: Path, scratch: Path) -> None:
         print(f"| {row.get('id', '')} | {name.removeprefix('Hlt1')} | {cells} |")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--winnow", type=Path, default=ROOT / "build/winnow", help="the executable")
-    parser.add_argument("--events", type=Path, help="a folder that keeps the simulated events for next time")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        print_tables(options.winnow, options.events or Path(folder), Path(folder))
-
-
 if __name__ == "__main__":
-    main()
+    run_script(__doc__, print_tables)

@@ -6,12 +6,11 @@ its knob. Each line then gets the loosest setting within its share, and all shar
 the menu accepts 1 MHz.
 """
 
-import argparse
 import json
 import subprocess
-import tempfile
 from pathlib import Path
 
+from menu_tools import run_script
 from train import ROOT, Json, simulate
 
 N_EVENTS, INPUT_KHZ, TARGET_KHZ = 10000, 30000, 1000
@@ -83,14 +82,9 @@ def choose(accepted: list[set[str]]) -> tuple[dict[str, int], float]:
     raise SystemExit(f"tune_menu.py: the tightest settings still pass {total:.0f} kHz; give more lines a knob")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--winnow", type=Path, default=ROOT / "build/winnow", help="the executable")
-    parser.add_argument("--events", type=Path, help="a folder that keeps the simulated events for next time")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        events = simulate(options.winnow, f"--seed 611 -n {N_EVENTS} --no-truth", options.events or Path(folder))
-        chosen, total = choose(accepting_lines(options.winnow, events, Path(folder)))
+def tune(winnow: Path, events: Path, scratch: Path) -> None:
+    sample = simulate(winnow, f"--seed 611 -n {N_EVENTS} --no-truth", events)
+    chosen, total = choose(accepting_lines(winnow, sample, scratch))
     rows = ",\n".join(f'    "Hlt1{line}": {json.dumps(KNOBS[line][0][i])}' for line, i in chosen.items() if i > 0)
     path = ROOT / "sequences/hlt1_pp_1mhz.json"
     path.write_text(
@@ -102,4 +96,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_script(__doc__, tune)

@@ -5,12 +5,11 @@ The network has the layout of Allen's. Its output is then shifted and stretched 
 it accept as many minimum-bias events as they do in Allen: 3 % for Hlt1TwoTrackMVA and 18.6 % for the charm line.
 """
 
-import argparse
 import subprocess
-import tempfile
 from itertools import pairwise
 from pathlib import Path
 
+from menu_tools import run_script
 from train import ROOT, Array, Layers, logistic, sample
 
 # isort: split
@@ -118,15 +117,9 @@ def write_header(layers: Layers, slope: float) -> None:
     print(f"wrote {header}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--winnow", type=Path, default=ROOT / "build/winnow", help="the executable")
-    parser.add_argument("--events", type=Path, help="a folder that keeps the simulated events for next time")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        events, scratch = options.events or Path(folder), Path(folder)
-        ordinary = [read_vertices(options.winnow, words, events, scratch) for words in MINIMUM_BIAS]
-        signals = [read_vertices(options.winnow, words, events, scratch) for words in SIGNALS]
+def train_network(winnow: Path, events: Path, scratch: Path) -> None:
+    ordinary = [read_vertices(winnow, words, events, scratch) for words in MINIMUM_BIAS]
+    signals = [read_vertices(winnow, words, events, scratch) for words in SIGNALS]
     layers = fit(
         np.concatenate([part["inputs"][part["is_heavy"] & part["passes"]] for part in signals]),
         np.concatenate([part["inputs"][~part["is_heavy"] & part["passes"]] for part in ordinary]),
@@ -143,4 +136,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_script(__doc__, train_network)

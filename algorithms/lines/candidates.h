@@ -90,11 +90,11 @@ INLINE IndexPair pair_at(uint32_t index, uint32_t count)
 /* For ALGORITHM's `.variables`. */
 #define DEFINE_VARIABLE_NAMES(LIST) static const char *const VARIABLE_NAMES[] = {LIST(VARIABLE_NAME) NULL}
 
-/* `count`, grown for a rerun; or more than any buffer may hold. Pairs go as the square of an event's size, so
- * at first this grows as the square of the room, which all other algorithms get too. */
+/* `count`, grown for a rerun; or more than any buffer may hold. Pairs go as the square of an event's size,
+ * and each rerun enlarges the tracking's buffers too, so at first this grows faster than the room. */
 INLINE uint32_t room_for(Events events, uint32_t count)
 {
     const uint64_t product =
-        (uint64_t)count * max_u32(events.room, events.room < 16 ? events.room * events.room : 256);
+        (uint64_t)count * (events.room < 8 ? events.room * events.room : max_u32(events.room, 64));
     return product < 0x7FFFFFFFU ? (uint32_t)product : 0x7FFFFFFFU;
 }

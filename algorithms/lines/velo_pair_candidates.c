@@ -47,7 +47,7 @@ static Status prepare(Setup *setup, const Parameters *a, Error *err)
 static void set_sizes(Call *call, const Parameters *a)
 {
     call_size_like(call, ARG_far_tracks, ARG_velo_tracks, 1, 0);
-    call_size_like(call, ARG_candidates, ARG_velo_tracks, room_for(a->events, N_VARIABLES), VECTOR_SLACK);
+    call_size_like(call, ARG_candidates, ARG_velo_tracks, (double)N_VARIABLES * a->events.room, VECTOR_SLACK);
     call_size_per_event(call, ARG_n_candidates);
 }
 

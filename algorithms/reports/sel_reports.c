@@ -72,11 +72,12 @@ static void link_to(Writer *writer, Selected object)
 static void fill_report(Writer *writer, Events events, uint32_t event, const SelectedTrack *tracks)
 {
     const Selected *candidates = (const Selected *)writer->candidates.data;
+    const size_t count = candidates ? writer->candidates.size / sizeof *candidates : 0;
     size_t next = 0;
     sel_report_clear(&writer->report);
     FOR_EACH_ACCEPTING_LINE (line, events, event) {
         sel_report_add_object(&writer->report, CLASS_SELECTION, &(float){(float)(line + 1)}, 1);
-        for (; next < writer->candidates.size / sizeof(Selected) && candidates[next].line == line; next++)
+        for (; next < count && candidates[next].line == line; next++)
             link_to(writer, candidates[next]);
     }
     for (size_t i = 0; tracks && i < writer->objects.size / sizeof(Selected); i++) {

@@ -59,7 +59,7 @@ INLINE void photon_pairs(const Parameters *a, uint32_t event, Block *block, NoSh
                     clusters[i].seed_fraction > a->min_seed_fraction,
                 photons, n_photons, photon_of(&clusters[i]));
     STORE_PAIRS(VARIABLES, a, event, block, n_photons,
-                (mass2(&ONE, &OTHER) < square(a->max_light_mass)) |
+                (mass2(&ONE, &OTHER) < square(a->max_light_mass)) ||
                     (min_f32(ONE.et, OTHER.et) > a->min_hard_et));
 }
 EVENT_KERNEL(photon_pairs, NoShared)

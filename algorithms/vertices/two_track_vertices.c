@@ -41,11 +41,11 @@ INLINE bool track_is_picked(const Parameters *a, const ChargedParticle *track)
 INLINE bool pair_is_picked(const Parameters *a, const ChargedParticle *one, const ChargedParticle *other)
 {
     const float doca = particle_approach(one, other).distance;
+    const float pt = HIGHER(pt), ip = HIGHER(ip), ip_chi2 = HIGHER(ip_chi2);
     return (doca >= 0.0f) & (doca <= a->max_doca) & (one->pt + other->pt >= a->min_sum_pt) &
-           (HIGHER(pt) >= a->min_pt_of_one) & (HIGHER(ip_chi2) >= a->min_ip_chi2_of_one) &
-           (HIGHER(ip) >= a->min_ip_of_one) &
+           (pt >= a->min_pt_of_one) & (ip_chi2 >= a->min_ip_chi2_of_one) & (ip >= a->min_ip_of_one) &
            (!a->opposite_only | ((one->state.qop > 0.0f) != (other->state.qop > 0.0f))) &
-           ((one->pv == other->pv) | (HIGHER(ip_chi2) >= a->max_prompt_ip_chi2));
+           ((one->pv == other->pv) | (ip_chi2 >= a->max_prompt_ip_chi2));
 }
 
 /* Gives how many there are, even if `pairs` cannot hold them. */
