@@ -8,7 +8,7 @@
 
 /* A GPU needs thousands of events in flight; a core is fastest when a pass's buffers stay in its cache. */
 enum {
-    GPU_STREAMS = 6,
+    GPU_STREAMS = 8,
     GPU_MAX_WORKERS = 16,
     SLICE_EVENTS = 1000,
     CPU_SLICE_EVENTS = 128,

@@ -67,11 +67,15 @@ INLINE uint32_t shuffle_up_among(uint32_t members, uint32_t value, uint32_t dist
     return lower;
 }
 #define warp_shuffle_up(value, distance) shuffle_up_among(warp_members(), value, distance)
+/* Knowing that a pointer is to local memory, the optimiser has made a kernel fault that is right without it.
+ */
+#define HIDE_ORIGIN(pointer) __asm__ volatile("" : "+l"(pointer))
 #else
 #define GLOBAL __global
 #define WARP_SIZE 1U
 #define MIN_WARP_SIZE 1
 #define warp_shuffle_up(value, distance) (value)
+#define HIDE_ORIGIN(pointer) (void)0
 #endif
 
 /* A kernel's argument may hold no pointer and no bool, so it comes as plain words. */
@@ -90,6 +94,7 @@ INLINE uint32_t shuffle_up_among(uint32_t members, uint32_t value, uint32_t dist
         __local Shared local_shared[1];                  \
         Block *block = local_block;                      \
         Shared *shared = local_shared;                   \
+        HIDE_ORIGIN(shared);                             \
         statement;                                       \
     }
 
