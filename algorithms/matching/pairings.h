@@ -6,13 +6,27 @@
 #include "algorithms/velo/tracks.h"
 
 /* The inputs of the ghost network. Pulls and chi2s are squeezed by a logarithm. */
-#define PAIRING_FEATURES(X)                                                                                 \
-    X(x_pull)                                                                                               \
-    X(y_pull)                                                                                               \
-    X(ty_pull)                                                                                              \
-    X(cost) X(log_kick) X(log_slope) X(steepness) X(velo_hits) X(crowding) X(velo_chi2) X(x_chi2) X(y_chi2) \
-        X(curvature_pull) X(slope_pull) X(seed_hits) X(shared_hits) X(seed_rival) X(velo_rival)             \
-            X(seed_rival_wanted) X(velo_rival_choice)
+#define PAIRING_FEATURES(X) \
+    X(x_pull)               \
+    X(y_pull)               \
+    X(ty_pull)              \
+    X(cost)                 \
+    X(log_kick)             \
+    X(log_slope)            \
+    X(steepness)            \
+    X(velo_hits)            \
+    X(crowding)             \
+    X(velo_chi2)            \
+    X(x_chi2)               \
+    X(y_chi2)               \
+    X(curvature_pull)       \
+    X(slope_pull)           \
+    X(seed_hits)            \
+    X(shared_hits)          \
+    X(seed_rival)           \
+    X(velo_rival)           \
+    X(seed_rival_wanted)    \
+    X(velo_rival_choice)
 #define AS_FEATURE_INDEX(name) FEATURE_##name,
 enum { PAIRING_FEATURES(AS_FEATURE_INDEX) N_FEATURES };
 
