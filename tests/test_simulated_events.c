@@ -146,11 +146,9 @@ START_TEST(the_velo_and_its_vertices_are_as_hard_as_in_lhcbs_simulation)
                 real);
     const cJSON *summary = summary_of(text_of("--sequence pv --validate %s", simulated("-n 1000")));
     read_shares(summary, ours);
-    for (int i = 0; i < 3; i++) {
-        const double share = real[i].part / real[i].whole;
-        assert_near(text_of("share %d", i), ours[i].part / ours[i].whole, share,
-                    2 * sqrt(share * (1 - share) / real[i].whole));
-    }
+    const double share = real[_i].part / real[_i].whole;
+    assert_near(text_of("share %d", _i), ours[_i].part / ours[_i].whole, share,
+                2 * sqrt(share * (1 - share) / real[_i].whole));
     const cJSON *pvs = cJSON_GetObjectItem(cJSON_GetObjectItem(summary, "validators"), "pv_validator");
     const double pull = cJSON_GetNumberValue(cJSON_GetArrayItem(cJSON_GetObjectItem(pvs, "pull_widths"), 2));
     ck_assert(pull > 0.8 && pull < 1.25);
@@ -165,5 +163,5 @@ void add_tests(TCase *tests)
     if (have_data())
         tcase_add_test(tests, the_reference_file_has_its_known_figures);
     if (have_data() && want_full())
-        tcase_add_test(tests, the_velo_and_its_vertices_are_as_hard_as_in_lhcbs_simulation);
+        tcase_add_loop_test(tests, the_velo_and_its_vertices_are_as_hard_as_in_lhcbs_simulation, 0, 3);
 }
