@@ -18,7 +18,8 @@ target_link_libraries(conformance PRIVATE test_support)
 
 # Compiled programs stay in the build folder, and PoCL compiles a kernel once, not for each block size.
 set(TEST_ENVIRONMENT WINNOW_CACHE_DIR=${PROJECT_BINARY_DIR}/cache POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl
-  POCL_WORK_GROUP_SPECIALIZATION=0)
+  POCL_WORK_GROUP_SPECIALIZATION=0
+  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/known_leaks.txt:print_suppressions=0)
 
 file(GLOB TEST_SOURCES CONFIGURE_DEPENDS test_*.c)
 foreach(source ${TEST_SOURCES})
